@@ -1,0 +1,1 @@
+"""Link a list of clinical trials to ClinicalTrials.gov."""

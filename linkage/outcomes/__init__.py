@@ -1,0 +1,1 @@
+"""Are two outcomes the same, and which ones changed?"""

@@ -1,0 +1,34 @@
+"""Progress of long steps: a bar on a terminal, and a plain line each minute in a log."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LINES = 60
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Yield a function to call with the number of items just finished."""
+    show_bar = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
+    started = last_line = time.monotonic()
+    done = 0
+
+    def advance(count: int) -> None:
+        nonlocal done, last_line
+        done += count
+        bar.update(count)
+        now = time.monotonic()
+        if not show_bar and done and now - last_line >= _SECONDS_BETWEEN_LINES:
+            last_line = now
+            left = tqdm.format_interval((now - started) * (total - done) / done)
+            log.info("%s: %s of %s, about %s left", label, f"{done:,}", f"{total:,}", left)
+
+    with tqdm(desc=label, total=total, disable=not show_bar, leave=False, delay=1) as bar:
+        yield advance

@@ -1,0 +1,1 @@
+"""ClinicalTrials.gov studies, from an AACT dump or the API."""

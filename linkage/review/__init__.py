@@ -1,0 +1,1 @@
+"""Settling doubtful rows, on a web page or in a spreadsheet."""

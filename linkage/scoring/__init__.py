@@ -1,0 +1,1 @@
+"""From a record and its candidates to evidence, a probability and a decision."""

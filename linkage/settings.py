@@ -1,0 +1,30 @@
+"""Which models run, and where."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import platformdirs
+
+DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
+DEFAULT_WORKSPACE = "trial-link-workspace"
+DEFAULT_TARGET_PRECISION = 0.98
+
+
+@dataclass(frozen=True, kw_only=True)
+class Models:
+    """Each model is a hub name or a folder. `None` means the one that ships with the package."""
+
+    encoder: str = field(default_factory=lambda: os.environ.get("TRIAL_LINK_ENCODER", DEFAULT_ENCODER))
+    reranker: str | None = field(default_factory=lambda: os.environ.get("TRIAL_LINK_RERANKER"))
+    outcome_model: str | None = field(default_factory=lambda: os.environ.get("TRIAL_LINK_OUTCOME_MODEL"))
+    device: str = field(default_factory=lambda: os.environ.get("TRIAL_LINK_DEVICE", "cpu"))
+
+
+def model_cache() -> Path:
+    """Where models converted for the CPU are kept. All workspaces share it."""
+    return Path(os.environ.get("TRIAL_LINK_CACHE") or platformdirs.user_cache_dir("trial-link"))
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

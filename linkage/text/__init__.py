@@ -1,0 +1,1 @@
+"""Pure functions over text: normalising, identifiers, abbreviations, spelling."""

@@ -1,0 +1,10 @@
+"""The small trained files that ship with the package. docs/models.md has the command that remakes each."""
+
+from pathlib import Path
+
+_FOLDER = Path(__file__).parent
+
+ABBREVIATIONS = _FOLDER / "abbreviations.json"
+DECISION_MODEL = _FOLDER / "decision.json"
+OUTCOME_ADAPTER = _FOLDER / "outcomes"
+RERANKER_ADAPTER = _FOLDER / "reranker"

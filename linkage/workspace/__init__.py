@@ -1,0 +1,1 @@
+"""Files on disk: where they lie, how they are replaced, and people's decisions."""

@@ -1,0 +1,68 @@
+"""DuckDB connections, and the SQL files that they run."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from linkage.workspace.files import cannot_write, replacing
+
+Connection = duckdb.DuckDBPyConnection
+
+_CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "memory_limit": "1500MB"}
+# DuckDB 2 writes files that 1.x clients cannot open, unless told otherwise.
+_STORAGE_VERSION = "v1.0.0"
+
+
+def sql(name: str) -> str:
+    return resources.files("linkage.sql").joinpath(f"{name}.sql").read_text(encoding="utf-8")
+
+
+def literal(text: object) -> str:
+    """For the few places, such as ATTACH, where DuckDB takes no parameter."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def scratch() -> Connection:
+    connection = duckdb.connect(config=_CONFIG)
+    connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+    return connection
+
+
+def read_only(path: Path) -> Connection:
+    """Attach to a private instance: `duckdb.connect(path)` would reuse one that still holds a replaced file."""
+    connection = scratch()
+    connection.execute(f"ATTACH {literal(path)} AS {identifier(path.stem)} (READ_ONLY); USE {identifier(path.stem)}")
+    return connection
+
+
+@contextmanager
+def new_database(target: Path, *, for_any_client: bool = False) -> Iterator[tuple[Connection, Path]]:
+    """Yield an empty database that replaces `target` at the end, and a folder for temporary files."""
+    with replacing(target) as draft, scratch() as connection:
+        options = f"(STORAGE_VERSION {literal(_STORAGE_VERSION)})" if for_any_client else ""
+        try:
+            connection.execute(f"SET temp_directory = {literal(draft.parent / 'spill')}")
+            connection.execute(f"ATTACH {literal(draft)} AS draft {options}; USE draft")
+            yield connection, draft.parent
+            connection.execute("CHECKPOINT draft")
+        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+            raise cannot_write(target, str(error).splitlines()[0]) from error
+
+
+def rows(connection: Connection, query: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> list[dict[str, Any]]:
+    result = connection.execute(query, parameters)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def value(connection: Connection, query: str, parameters: Sequence[Any] = ()) -> Any:
+    row = connection.execute(query, parameters).fetchone()
+    return row[0] if row else None

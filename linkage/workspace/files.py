@@ -1,0 +1,51 @@
+"""Writing a file so that readers see the old one or the new one, never part of either."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from linkage.errors import StorageError
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path to write, which takes the place of `target` if the block ends well.
+
+    The draft has a folder of its own, for whatever else is made on the way. Its name is fixed,
+    so the next attempt clears what a killed one left.
+    """
+    folder = target.with_name(f".{target.name}.draft")
+    draft = folder / target.name
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        folder.mkdir()
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise cannot_write(target, error.strerror or str(error)) from error
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def cannot_write(target: Path, cause: str) -> StorageError:
+    return StorageError(
+        f"Cannot write {target}: {cause}. What was there before is unchanged. "
+        "Check the folder and its free space, then run again."
+    )
+
+
+def write_json(target: Path, content: Any, indent: int | None = 1) -> None:
+    with replacing(target) as draft:
+        draft.write_text(json.dumps(content, indent=indent, default=str) + "\n", encoding="utf-8")
+
+
+def read_json(source: Path) -> Any:
+    return json.loads(source.read_bytes())

@@ -1,0 +1,1 @@
+"""All SQL. This folder installs as linkage.sql."""

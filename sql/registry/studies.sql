@@ -1,0 +1,88 @@
+-- Turns the staged tables, from a dump or from the API, into one row for each study.
+-- Lists are sorted because neither source keeps an order, and the content hash must not depend on one.
+-- A large dump goes through in buckets, to bound memory.
+WITH
+ids AS (
+    SELECT nct_id,
+        members(list(line(id_value)) FILTER (coalesce(id_source, id_type, '') <> 'nct_alias')) AS identifiers,
+        members(list(upper(id_value)) FILTER (coalesce(id_source, id_type) = 'nct_alias')) AS retired_ids
+    FROM staged_id_information WHERE hash(nct_id) % $buckets = $bucket GROUP BY nct_id
+),
+eligibility AS (
+    SELECT nct_id, max(prose(criteria)) AS criteria
+    FROM staged_eligibilities WHERE hash(nct_id) % $buckets = $bucket GROUP BY nct_id
+),
+summary AS (
+    SELECT nct_id, max(line(description)) AS summary
+    FROM staged_brief_summaries WHERE hash(nct_id) % $buckets = $bucket GROUP BY nct_id
+),
+outcome AS (
+    SELECT nct_id, list_sort(list({
+        role: CASE WHEN lower(outcome_type) IN ('primary', 'secondary') THEN lower(outcome_type) ELSE 'other' END,
+        measure: line(measure), time_frame: line(time_frame), description: left(line(description), 500)
+    })) AS outcomes
+    FROM staged_design_outcomes WHERE hash(nct_id) % $buckets = $bucket AND line(measure) IS NOT NULL GROUP BY nct_id
+),
+condition AS (
+    SELECT nct_id, members(list(line(name))) AS conditions
+    FROM staged_conditions WHERE hash(nct_id) % $buckets = $bucket GROUP BY nct_id
+),
+keyword AS (
+    SELECT nct_id, members(list(line(name))) AS keywords
+    FROM staged_keywords WHERE hash(nct_id) % $buckets = $bucket GROUP BY nct_id
+),
+intervention AS (
+    SELECT nct_id, members(list(line(name))) AS interventions
+    FROM staged_interventions WHERE hash(nct_id) % $buckets = $bucket GROUP BY nct_id
+),
+other_name AS (
+    SELECT other.nct_id, list_sort(list({intervention: line(main.name), name: line(other.name)})) AS other_names
+    FROM staged_intervention_other_names other
+    LEFT JOIN staged_interventions main ON main.nct_id = other.nct_id AND main.id = other.intervention_id
+    WHERE hash(other.nct_id) % $buckets = $bucket AND line(other.name) IS NOT NULL GROUP BY other.nct_id
+),
+sponsor AS (
+    SELECT nct_id, max(line(name)) FILTER (lower(lead_or_collaborator) = 'lead') AS sponsor,
+        members(list(line(name)) FILTER (lower(lead_or_collaborator) IS DISTINCT FROM 'lead')) AS collaborators
+    FROM staged_sponsors WHERE hash(nct_id) % $buckets = $bucket GROUP BY nct_id
+),
+official AS (
+    SELECT nct_id, members(list(line(name))) AS officials
+    FROM staged_overall_officials WHERE hash(nct_id) % $buckets = $bucket GROUP BY nct_id
+),
+site AS (
+    SELECT nct_id, members(list(line(concat_ws(', ', name, city, state, country)))) AS sites
+    FROM staged_facilities WHERE hash(nct_id) % $buckets = $bucket GROUP BY nct_id
+),
+reference AS (
+    -- Background reading is about other trials, so it is no evidence for this one.
+    SELECT nct_id, members(list('PMID:' || pmid) || list(
+        'DOI:' || nullif(rtrim(lower(regexp_extract(citation, '\b10\.\d{4,9}/[^\s;,|"]+')), '.)'), '')
+    )) AS publications
+    FROM staged_study_references
+    WHERE hash(nct_id) % $buckets = $bucket AND lower(coalesce(reference_type, '')) NOT IN ('background', 'reference')
+    GROUP BY nct_id
+),
+study AS (
+    SELECT nct_id, line(brief_title) AS brief_title, line(official_title) AS official_title, line(acronym) AS acronym,
+        regexp_replace(constant(study_type), '_PATIENT_REGISTRY$', '') AS study_type,
+        replace(constant(overall_status), 'UNKNOWN_STATUS', 'UNKNOWN') AS status,
+        CASE WHEN constant(phase) IN ('N_A', 'NOT_APPLICABLE') THEN 'NA'
+            ELSE replace(replace(constant(phase), 'PHASE_', 'PHASE'), '_PHASE2', '/PHASE2').replace('_PHASE3', '/PHASE3')
+        END AS phase,
+        try_cast(start_date AS DATE) AS start_date, try_cast(completion_date AS DATE) AS completion_date,
+        try_cast(enrollment AS INTEGER) AS enrollment, line(source) AS source,
+        sponsor, summary, criteria,
+        coalesce(COLUMNS([
+            'identifiers', 'retired_ids', 'publications', 'conditions', 'keywords', 'interventions', 'other_names',
+            'outcomes', 'collaborators', 'officials', 'sites'
+        ]), [])
+    FROM staged_studies
+    LEFT JOIN ids USING (nct_id) LEFT JOIN eligibility USING (nct_id) LEFT JOIN summary USING (nct_id)
+    LEFT JOIN outcome USING (nct_id) LEFT JOIN condition USING (nct_id) LEFT JOIN keyword USING (nct_id)
+    LEFT JOIN intervention USING (nct_id) LEFT JOIN other_name USING (nct_id) LEFT JOIN sponsor USING (nct_id)
+    LEFT JOIN official USING (nct_id) LEFT JOIN site USING (nct_id) LEFT JOIN reference USING (nct_id)
+    WHERE hash(nct_id) % $buckets = $bucket
+)
+INSERT INTO studies BY NAME
+SELECT *, md5(study::VARCHAR) AS content_hash FROM study
