@@ -113,10 +113,10 @@ class Dump:
         faulty = connection.execute(
             r"""SELECT nct_id, count(*) FROM staged_studies GROUP BY nct_id
             HAVING count(*) > 1 OR NOT regexp_full_match(coalesce(nct_id, ''), 'NCT\d{8}') LIMIT 1"""
-        ).fetchone()
-        if faulty:
-            fault = "more than once" if faulty[1] > 1 else "where an NCT ID should be"
-            raise InputError(f"studies.txt in {self.path} has '{faulty[0] or ''}' {fault}.")
+        ).fetchall()
+        for nct_id, count in faulty:
+            fault = "more than once" if count > 1 else "where an NCT ID should be"
+            raise InputError(f"studies.txt in {self.path} has '{nct_id or ''}' {fault}.")
 
     def _damaged(self) -> InputError:
         return InputError(f"{self.path} is not a whole zip file: it is truncated or damaged. Download it again.")

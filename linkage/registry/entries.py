@@ -14,7 +14,7 @@ from linkage.text.words import stem, words
 RECIPE = "1"
 COLUMNS = (
     "nct_id", "content_hash", "brief_title", "official_title", "acronym", "identifiers", "publications",
-    "conditions", "keywords", "interventions", "other_names",
+    "conditions", "keywords", "interventions", "other_names", "sponsor",
 )  # fmt: skip
 
 _NAME_IN_BRACKETS = re.compile(r"([A-Za-z][\w-]{4,}) \(([A-Za-z][\w -]{4,20})[);,]")
@@ -42,7 +42,7 @@ def entry(study: Study) -> dict[str, Any]:
         "title_terms": _terms(title_words),
         "intervention_terms": _terms(treatments),
         "condition_terms": _terms(conditions),
-        "other_terms": _terms(keywords),
+        "other_terms": _terms(keywords | set(listed_words(study.sponsor or ""))),
         "spellings": [word for word in title_words | treatments | conditions | keywords if word.isalpha()],
         "identifier_keys": list(own_keys(study) | {key for title in titles for key in codes_in(title)}),
         "synonyms": [{"name": n, "drug": d, "weight": w} for n, d, w in set(_synonym_votes(study, titles))],

@@ -23,6 +23,18 @@ _PHASE = re.compile(
 _COVID = re.compile(
     r"\b(?:covid[\s_-]*(?:20)?19|covid|sars[\s-]*cov[\s-]*2|2019[\s-]*ncov|corona ?virus disease[\s-]*(?:20)?19)\b"
 )
+# Lists written for patients say in a phrase what the registry says in a word.
+_TECHNICAL_WORDS = {
+    "radiation therapy": "radiotherapy", "radiation treatment": "radiotherapy", "radiation": "radiotherapy",
+    "irradiation": "radiotherapy", "come back": "recurrent", "cannot be removed by surgery": "unresectable",
+    "can be removed by surgery": "resectable", "removed by surgery": "resected", "inoperable": "unresectable",
+    "spread to other parts of the body": "metastatic", "before surgery": "neoadjuvant", "metastases": "metastatic",
+    "metastasis": "metastatic", "previously untreated": "untreated", "carcinoma": "cancer", "carcinomas": "cancer",
+    "with or without": "", "in treating patients": "patients", "testing the addition of": "", "testing the use of": "",
+    "to the usual": "", "anti-cancer drug": "", "anti-cancer drugs": "", "testing whether": "", "vs": "versus",
+    "participants": "patients", "subjects": "patients", "people": "patients",
+}  # fmt: skip
+_LAY_PHRASE = re.compile(rf"\b(?:{'|'.join(_TECHNICAL_WORDS)})\b")
 _JOINED_PREFIX = re.compile(r"\b(non|pre|post|neo|multi|peri|intra|inter|anti|co|re|sub|un)-(?=[a-z]{3})|\b(non) ")
 _CODE = re.compile(r"\b([a-z]{1,6})(-| )(\d+)(?:-(\d{3,})\b)?")
 _WORD = re.compile(r"[^\W_]+")
@@ -34,6 +46,7 @@ _BRITISH = [
         (r"(?<=...)our(?=s?$|al)", "or"),
         (r"(?<=..)tre(?=s?$)", "ter"),
         (r"^alfa$", "alpha"),
+        (r"(?<=..)ogue(?=s?$)", "og"),
     ]
 ]
 _NEVER_A_CODE = STOP_WORDS | {"aged", "age", "than", "over", "under", "after", "versus", "vs", "day", "week", "dose"}
@@ -60,6 +73,7 @@ def _join_code(match: re.Match[str]) -> str:
 def words(text: str) -> list[str]:
     """The content words of clean text, in order and unstemmed."""
     text = _COVID.sub("covid19", _PHASE.sub(_spell_phase, fold(text)))
+    text = _LAY_PHRASE.sub(lambda phrase: _TECHNICAL_WORDS[phrase.group()], text)
     text = _CODE.sub(_join_code, _JOINED_PREFIX.sub(r"\1\2", text))
     return [_NUMERALS.get(w) or _NUMBER_WORDS.get(w, w) for w in _WORD.findall(text) if w not in STOP_WORDS]
 
@@ -73,7 +87,8 @@ def stem(word: str) -> str:
     # A Snowball stemmer keeps state, and the review page searches from several threads.
     if not hasattr(_thread, "stemmer"):
         _thread.stemmer = Stemmer.Stemmer("english")
-    return str(_thread.stemmer.stemWord(word))
+    stemmed = str(_thread.stemmer.stemWord(word))
+    return stemmed.removesuffix("i") if len(stemmed) > 6 else stemmed  # "mammography" then meets "mammographic"
 
 
 def stems(text: str) -> list[str]:

@@ -64,5 +64,5 @@ def rows(connection: Connection, query: str, parameters: Sequence[Any] | dict[st
 
 
 def value(connection: Connection, query: str, parameters: Sequence[Any] = ()) -> Any:
-    row = connection.execute(query, parameters).fetchone()
-    return row[0] if row else None
+    found = connection.execute(query, parameters).fetchall()
+    return found[0][0] if found else None

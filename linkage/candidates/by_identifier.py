@@ -1,0 +1,36 @@
+"""Studies named by a record's NCT ID or by its other identifiers."""
+
+from collections.abc import Sequence
+
+from linkage.records.record import Record, Trial
+from linkage.registry.reader import Registry
+from linkage.text.identifiers import codes_in, nct_ids_in
+
+# A grant number or a drug's code can be shared by hundreds of studies, and then it singles out none.
+_MOST_SHARING = 12
+
+
+def trial_keys(trial: Trial) -> set[str]:
+    return {*trial.identifiers, *(key for text in (*trial.titles, trial.acronym) for key in codes_in(text))}
+
+
+class IdentifierSearch:
+    def __init__(self, registry: Registry, records: Sequence[Record]) -> None:
+        keys = {key for record in records for key in trial_keys(record.trial)}
+        found = registry.query("FROM identifiers SEMI JOIN wanted USING (key) ORDER BY nct_id", keys).to_pylist()
+        self.shared_by: dict[str, int] = {row["key"]: row["shared_by"] for row in found}
+        self._studies_with: dict[str, list[str]] = {}
+        for row in found:
+            if row["shared_by"] <= _MOST_SHARING:
+                self._studies_with.setdefault(row["key"], []).append(row["nct_id"])
+        named = {declared.nct_id for record in records for declared in record.declared}
+        named |= {nct_id for record in records for nct_id in nct_ids_in(record.title)}
+        self._current = registry.current_ids(named)
+
+    def by_other_identifiers(self, trial: Trial) -> list[str]:
+        quoted = [self._current[nct_id] for nct_id in nct_ids_in(trial.title) if nct_id in self._current]
+        return quoted + [nct_id for key in sorted(trial_keys(trial)) for nct_id in self._studies_with.get(key, [])]
+
+    def declared(self, record: Record) -> dict[str, str]:
+        """The record's own NCT IDs that the registry knows, each with its study's present number."""
+        return {one.nct_id: self._current[one.nct_id] for one in record.declared if one.nct_id in self._current}

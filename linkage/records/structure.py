@@ -1,0 +1,162 @@
+"""Repairing a table whose text held unquoted line breaks and delimiters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkage.records.column_shapes import ColumnShapes
+from linkage.records.record import Repair
+from linkage.records.table import Row, check_row_count
+
+# What each kind of damage costs, in the units of ColumnShapes' scores.
+_STRAY_IN_PROSE = 1.0
+_STRAY_ELSEWHERE = 4.0
+_LINE_BREAK = 3.0
+_FIELD_MISSING = 7.0
+_ROW_CUT_SHORT = 4.0
+# People put a space after a comma; programs put none after a delimiter.
+_SPACE_AFTER_DELIMITER = 3.0
+_OUT_OF_PLACE = -6.0
+_CLEARLY_AN_OPENING = 1.0
+_MOST_PIECES = 1_000
+_MOST_LINES = 500
+
+
+@dataclass
+class _Alignment:
+    score: float
+    columns: list[int]
+
+
+def repair_structure(lines: list[Row], headers: list[str], delimiter: str) -> list[Row]:
+    """Every line that holds anything ends up in exactly one row."""
+    width = len(headers)
+    lines = [line for line in lines if any(cell.strip() for cell in line.cells) or 1 < len(line.cells) < width]
+    sound = [line.cells for line in lines if len(line.cells) == width]
+    check_row_count(len(sound))
+    # Some programs leave out the empty cells that end a row, or add more, on every line.
+    usual = sound or [(line.cells + [""] * width)[:width] for line in lines]
+    repairer = _Repairer(ColumnShapes(usual, width), headers, delimiter)
+    groups: list[list[Row]] = []
+    for at, line in enumerate(lines):
+        if groups and repairer.continues(groups[-1], line, lines[at + 1 : at + _MOST_LINES]):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+            check_row_count(len(groups))
+    return [repairer.row(group) for group in groups]
+
+
+def _rejoined(lines: list[Row]) -> list[str]:
+    pieces = list(lines[0].cells)
+    for line in lines[1:]:
+        pieces[-1:] = [pieces[-1] + "\n" + line.cells[0], *line.cells[1:]]
+    return pieces
+
+
+class _Repairer:
+    def __init__(self, shapes: ColumnShapes, headers: list[str], delimiter: str) -> None:
+        self._shapes, self._headers, self._delimiter, self._width = shapes, headers, delimiter, len(headers)
+        self._stray_cost = np.where(shapes.is_prose, _STRAY_IN_PROSE, _STRAY_ELSEWHERE)
+        self._key_columns = int(min(4, np.argmax([*shapes.is_prose, True])))
+
+    def continues(self, group: list[Row], line: Row, following: list[Row]) -> bool:
+        """Whether `line` is the rest of the record in `group`. In doubt it is not: a merge would hide a record."""
+        so_far = 1 + sum(len(part.cells) - 1 for part in group)
+        if len(group) >= _MOST_LINES or (so_far == self._width == len(line.cells) and len(group) == 1):
+            return False
+        if self._key_columns:
+            opening = sum(self._shapes.as_value(cell)[at] for at, cell in enumerate(line.cells[: self._key_columns]))
+            if opening >= _CLEARLY_AN_OPENING and len(line.cells) > 1 and line.cells[0].strip():
+                return False
+            if so_far < self._width and (opening < 0 or so_far + len(line.cells) - 1 == self._width):
+                return True
+        elif so_far < self._width:
+            return self._completes(so_far, [line, *following]) or self._fits_better_joined(group, line)
+        elif len(line.cells) >= self._width or self._completes(1, [line, *following]):
+            return False
+        if len(line.cells) == 1 and self._shapes.is_prose[-1] and self._key_columns:
+            return bool(opening < _CLEARLY_AN_OPENING)
+        return self._fits_better_joined(group, line)
+
+    def row(self, group: list[Row]) -> Row:
+        pieces, raw = _rejoined(group), "\n".join(line.raw for line in group)
+        row = Row(group[0].line, pieces)
+        if len(pieces) == self._width and len(group) == 1:
+            return row
+        if len(pieces) > _MOST_PIECES:
+            columns = [min(at, self._width - 1) for at in range(len(pieces))]
+        else:
+            columns = self._align(pieces).columns
+        parts: list[list[str]] = [[] for _ in self._headers]
+        for piece, column in zip(pieces, columns, strict=False):
+            parts[column].append(piece)
+        row.cells, row.raw = [self._delimiter.join(part) for part in parts], raw
+        for header, part, cell in zip(self._headers, parts, row.cells, strict=True):
+            if len(part) > 1:
+                row.repairs.append(Repair(header, "stray_delimiter", part[0], cell))
+            if len(group) > 1 and "\n" in cell:
+                row.repairs.append(Repair(header, "line_break", cell.partition("\n")[0], cell))
+        if self._is_doubtful(row.cells, columns) or len(pieces) > _MOST_PIECES:
+            fields = f"{len(pieces)} field{'s' * (len(pieces) != 1)}"
+            row.problem = f"Line {row.line} has {fields} where the header has {self._width}, and could not be repaired."
+            row.repairs.append(Repair("", "unrepaired", raw, ""))
+        elif not parts[-1]:
+            row.repairs.append(Repair("", "short_row", raw, self._delimiter.join(row.cells)))
+        return row
+
+    def _is_doubtful(self, cells: list[str], columns: list[int]) -> bool:
+        has_gap = len(set(columns)) <= columns[-1]
+        lacks_a_usual_value = bool((self._shapes.empty_share[columns[-1] + 1 :] < 0.02).any())
+        fits = [self._shapes.as_value(cell)[at] for at, cell in enumerate(cells) if not self._shapes.is_prose[at]]
+        return has_gap or lacks_a_usual_value or sum(fit < _OUT_OF_PLACE for fit in fits) > 1
+
+    def _completes(self, so_far: int, lines: list[Row]) -> bool:
+        """Whether these lines bring a record to exactly the header's number of fields."""
+        for line in lines:
+            so_far += len(line.cells) - 1
+            if so_far >= self._width:
+                return so_far == self._width
+        return False
+
+    def _fits_better_joined(self, group: list[Row], line: Row) -> bool:
+        before, joined = _rejoined(group), _rejoined([*group, line])
+        if len(joined) > _MOST_PIECES:
+            return False
+        return self._align(joined).score - _LINE_BREAK > self._align(before).score + self._align(line.cells).score
+
+    def _align(self, pieces: list[str]) -> _Alignment:
+        """The likeliest column for each piece, by dynamic programming. Surplus empty pieces at the end get none."""
+        count, width, shapes = len(pieces), self._width, self._shapes
+        stray = np.array([shapes.as_fragment(piece) + _SPACE_AFTER_DELIMITER * piece.startswith(" ") for piece in pieces])
+        strays_before = np.vstack([np.zeros(width), np.cumsum(stray - self._stray_cost, axis=0)])
+        whole = np.array([shapes.as_value(piece) for piece in pieces])
+        opening = np.array([shapes.as_opening(piece) for piece in pieces]) - strays_before[1:]
+        # best[column, used]: the score of putting the first `used` pieces in the columns before `column`.
+        best = np.full((width + 1, count + 1), -np.inf)
+        came_from = np.zeros((width + 1, count + 1), int)
+        best[0, 0] = 0
+        used = np.arange(count + 1)
+        for column in range(width):
+            options = np.full((3, count + 1), -np.inf)
+            starts = np.stack([used - 1, used, used])
+            options[0, 1:] = best[column, :-1] + whole[:, column]
+            options[1] = best[column] - _FIELD_MISSING
+            opened = best[column, :-2] + opening[:-1, column]
+            if count > width:
+                peak = np.maximum.accumulate(opened)
+                options[2, 2:] = peak + strays_before[2:, column]
+                starts[2, 2:] = np.maximum.accumulate(np.where(opened == peak, used[:-2], 0))
+            choice = options.argmax(0)
+            best[column + 1], came_from[column + 1] = options[choice, used], starts[choice, used]
+        filled = max((at + 1 for at, piece in enumerate(pieces) if piece.strip()), default=1)
+        endings = [(best[width, end], width, end) for end in range(min(count, max(filled, width)), count + 1)]
+        if count < width:
+            empties = np.log(shapes.empty_share[count:]).clip(-1).sum()
+            endings.append((best[count, count] + empties - _ROW_CUT_SHORT, count, count))
+        score, last, end = max(endings)
+        columns: list[int] = []
+        for column in range(last, 0, -1):
+            start = came_from[column, end]
+            columns[:0], end = [column - 1] * (end - start), start
+        return _Alignment(float(score), columns)

@@ -1,0 +1,64 @@
+"""Dates, phases and numbers as people type them."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+
+from dateutil import parser
+
+from linkage.text.normalise import fold
+from linkage.text.words import phases_named
+
+_NUMERIC_DATE = re.compile(r"(\d{1,2})[/. -](\d{1,2})[/. -](?:\d{4}|\d\d)\b")
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+_EARLIEST, _LATEST = 1950, 2060
+_EU_PHASE = re.compile(r"\((phase [iv]+)\)\s*:\s*(yes|no)?")
+_COUNT = re.compile(r"\d{1,3}(?:[,. '’]\d{3})+(?!\d)|\d+(?:\.\d+)?(?:e\+?\d\d?)?")
+
+
+def day_comes_first(cells: Iterable[str]) -> bool | None:
+    """What a column's own dates show: 31/03/2020 settles 01/04/2020. None where they show nothing, or both."""
+    numbers = [tuple(map(int, found.groups())) for cell in cells if (found := _NUMERIC_DATE.match(cell))]
+    orders = {first > 12 for first, second in numbers if (first > 12) != (second > 12)}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def is_ambiguous_date(cell: str) -> bool:
+    found = _NUMERIC_DATE.match(cell)
+    return bool(found) and found is not None and max(map(int, found.groups())) <= 12 and int(found[1]) != int(found[2])
+
+
+def read_date(cell: str, day_first: bool = False) -> date | None:
+    """A bare month or year gives its middle."""
+    if re.fullmatch(r"[2-5]\d{4}(?:\.\d+)?", cell):
+        return _SPREADSHEET_EPOCH + timedelta(days=int(float(cell)))
+    if len(cell) > 60:
+        return None
+    try:
+        day_first = day_first and bool(_NUMERIC_DATE.match(cell))
+        read = parser.parse(cell, default=datetime(1, 7, 15), dayfirst=day_first, ignoretz=True).date()
+    except (ValueError, OverflowError):
+        return None
+    return read if _EARLIEST <= read.year <= _LATEST else None
+
+
+def read_phases(cell: str) -> tuple[int, ...]:
+    text = fold(cell)
+    if ticks := _EU_PHASE.findall(text):
+        text = " ; ".join(phase for phase, answer in ticks if answer == "yes")
+    elif re.search(r"\d{4}|\d\d-[a-z]{3}", text):  # a spreadsheet has turned 1/2 into a date
+        return ()
+    return tuple(sorted(phases_named(text) or phases_named("phase " + text)))
+
+
+def read_count(cell: str) -> int | None:
+    """The arms of "Drug:50;Control:50" are added up."""
+    arms = re.findall(r":\s*(\d{1,7})\s*(?:;|$)", cell)
+    if len(arms) > 1:
+        return sum(map(int, arms)) or None
+    found = _COUNT.search(cell[:200].lower())
+    if not found:
+        return None
+    grouped = re.fullmatch(r"\d{1,3}(?:\D\d{3})+", found.group())
+    number = float(re.sub(r"\D", "", found.group()) if grouped else found.group())
+    return int(number) if 1 <= number < 1e9 else None

@@ -1,0 +1,108 @@
+"""From scored candidates to a decision, with the audit of the record's own NCT ID."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linkage.records.record import Record
+from linkage.scoring.candidate import Candidate
+from linkage.scoring.model import Thresholds
+from linkage.scoring.ranker import probabilities
+from linkage.scoring.reasons import in_words
+
+LINKED, REVIEW, NO_MATCH = "linked", "review", "no_match"
+# A declared study is not confirmed when another fits the text this many times better.
+_OUTCLASSED = 8
+# Few studies lie one slip from a given number, so one that also leads on the text needs less of a lead.
+_SLIP_FROM = 0.25
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    decision: str
+    best: Candidate | None
+    probability: float | None
+    reason: str
+    declared_nct_id: str | None = None
+    id_status: str = "missing"
+    decided_by: str = "model"
+
+    @property
+    def nct_id(self) -> str | None:
+        return self.best.nct_id if self.best and self.decision == LINKED else None
+
+
+def chances_of(candidates: Sequence[Candidate], rejected: Collection[str] = ()) -> dict[str, float]:
+    """By the text alone, for the shortlist. A declared ID plays no part."""
+    scored = {c.nct_id: c.score for c in candidates if c.score is not None and c.nct_id not in rejected}
+    return dict(zip(scored, probabilities(np.array(list(scored.values()))).tolist(), strict=True))
+
+
+def decide(record: Record, candidates: Sequence[Candidate], thresholds: Thresholds, rejected: Collection[str] = ()) -> Verdict:
+    remaining = [candidate for candidate in candidates if candidate.nct_id not in rejected]
+    verdict = _by_text(candidates, remaining, thresholds, rejected)
+    if record.declared:
+        verdict = _audited(record, verdict, candidates, thresholds, rejected)
+    if record.problem:
+        return replace(verdict, decision=REVIEW, reason=record.problem)
+    return verdict
+
+
+def id_status_if_linked(record: Record, study: Candidate) -> tuple[str | None, str]:
+    """The declared ID and its status, given that the record is this study."""
+    for declared in record.declared:
+        if declared.nct_id == study.nct_id:
+            return declared.nct_id, "repaired" if declared.mended else "confirmed"
+        if declared.nct_id == study.declared_as:
+            return declared.nct_id, "retired"
+    for declared in record.declared:
+        if study.nct_id in declared.one_slip_away():
+            return declared.nct_id, "repaired"
+    return (record.declared[0].nct_id, "conflict") if record.declared else (None, "missing")
+
+
+def _by_text(
+    candidates: Sequence[Candidate], remaining: Sequence[Candidate], thresholds: Thresholds, rejected: Collection[str]
+) -> Verdict:
+    chances = chances_of(candidates, rejected)
+    best = remaining[0] if remaining else None
+    probability = chances.get(best.nct_id, 0.0) if best else None
+    # A person's "not that one" raises the runner-up's chance, but never far enough to link it unseen.
+    if best and chances_of(candidates).get(best.nct_id, 0) >= thresholds.link:
+        return Verdict(decision=LINKED, best=best, probability=probability, reason=in_words(best.evidence, with_doubts=False))
+    if not best or sum(chances.values()) < thresholds.no_match:
+        reason = f"No {'other ' if rejected else ''}study in the registry fits."
+        return Verdict(decision=NO_MATCH, best=best, probability=probability, reason=reason)
+    reason = in_words(best.evidence, with_doubts=True)
+    if len(remaining) > 1 and chances.get(remaining[1].nct_id, 0) >= chances[best.nct_id] / 4:
+        reason += f" {remaining[1].nct_id} fits nearly as well."
+    return Verdict(decision=REVIEW, best=best, probability=probability, reason=reason)
+
+
+def _audited(
+    record: Record, by_text: Verdict, candidates: Sequence[Candidate], thresholds: Thresholds, rejected: Collection[str]
+) -> Verdict:
+    chances, best = chances_of(candidates), by_text.best
+    named = [candidate for candidate in candidates if candidate.declared_as]
+    own = next((candidate for candidate in named if candidate.nct_id not in rejected), None)
+    lead = chances.get(best.nct_id, 0) if best else 0
+    if own and chances[own.nct_id] >= max(thresholds.confirm, lead / _OUTCLASSED):
+        declared, status = id_status_if_linked(record, own)
+        opening = f"{declared} is now {own.nct_id}, which fits." if status == "retired" else "The list's ID fits."
+        reason = f"{opening} {in_words(own.evidence, with_doubts=False)}"
+        return Verdict(decision=LINKED, best=own, probability=chances[own.nct_id], reason=reason, declared_nct_id=declared, id_status=status)
+    declared = named[0].declared_as if named else record.declared[0].nct_id
+    if best and not best.declared_as and lead >= _SLIP_FROM and id_status_if_linked(record, best)[1] == "repaired":
+        declared = id_status_if_linked(record, best)[0]
+        reason = f"{declared} is one slip from {best.nct_id}. {in_words(best.evidence, with_doubts=False)}"
+        return replace(by_text, decision=LINKED, reason=reason, declared_nct_id=declared, id_status="repaired")
+    if not named:
+        reason, status = f"{declared} is not in this snapshot of the registry.", "unknown"
+    elif own:
+        reason, status = f"{declared} does not fit the record well enough.", "conflict"
+    else:
+        reason, status = f"{declared} was rejected.", "conflict"
+    if best and best is not own and by_text.decision != NO_MATCH:
+        reason += f" {best.nct_id} may be the trial."
+    return replace(by_text, decision=REVIEW, reason=reason, declared_nct_id=declared, id_status=status)
