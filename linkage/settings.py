@@ -9,6 +9,9 @@ import platformdirs
 DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 DEFAULT_WORKSPACE = "trial-link-workspace"
 DEFAULT_TARGET_PRECISION = 0.98
+DEFAULT_KEEP_RUNS = 90
+DEFAULT_API_URL = "https://clinicaltrials.gov/api/v2"
+DEFAULT_PAIR_BASE = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +22,10 @@ class Models:
     reranker: str | None = field(default_factory=lambda: os.environ.get("TRIAL_LINK_RERANKER"))
     outcome_model: str | None = field(default_factory=lambda: os.environ.get("TRIAL_LINK_OUTCOME_MODEL"))
     device: str = field(default_factory=lambda: os.environ.get("TRIAL_LINK_DEVICE", "cpu"))
+
+
+def default_workspace() -> str:
+    return os.environ.get("TRIAL_LINK_WORKSPACE") or DEFAULT_WORKSPACE
 
 
 def model_cache() -> Path:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkage.scoring.verdict import LINKED, NO_MATCH, REVIEW
+from linkage.scoring.model import Thresholds
+from linkage.scoring.training import Guess
+from linkage.scoring.verdict import LINKED, NO_MATCH, REVIEW, decision_by_text
 
 _Z = 1.96
 _CALIBRATION_BINS = 10
@@ -43,6 +45,12 @@ class Share(NamedTuple):
 
     def __str__(self) -> str:
         return "-" if self.value is None else "{:.3f} ({:.3f}-{:.3f})".format(self.value, *self.interval)
+
+
+def scored_guess(guess: Guess, thresholds: Thresholds) -> Scored:
+    answer = guess.lesson.label.answer
+    decision = decision_by_text(guess.probability, guess.any_probability, thresholds)
+    return Scored(answer, decision, guess.best, guess.probability, answer in guess.lesson.quick)
 
 
 def share(flags: Sequence[bool]) -> Share:

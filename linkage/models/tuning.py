@@ -40,6 +40,7 @@ def fine_tune(base: str, examples: Sequence[Example], *, device: str = "cpu", se
     """One pass over `examples`, in their order but for local sorting. Every example has the same number of pairs."""
     torch.manual_seed(seed)
     model, tokenizer = load_classifier(base)
+    model.set_attn_implementation("eager")  # the fused kind's backward pass is slow on a CPU
     config = LoraConfig(task_type="SEQ_CLS", r=_RANK, lora_alpha=2 * _RANK, target_modules="all-linear")
     where = resolve_device(device)
     network = Network(get_peft_model(model, config), tokenizer, "pair").to(where).train()
@@ -66,7 +67,7 @@ def fine_tune(base: str, examples: Sequence[Example], *, device: str = "cpu", se
 
 def save_adapter(network: Network, base: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    weights = {name: tensor.half().cpu() for name, tensor in get_peft_model_state_dict(network.model).items()}
+    weights = {name: tensor.half().cpu() for name, tensor in get_peft_model_state_dict(network.model, save_embedding_layers=False).items()}
     with replacing(folder / ADAPTER_WEIGHTS) as draft:
         save_file(weights, draft)
     config = network.model.peft_config["default"]

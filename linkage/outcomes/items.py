@@ -40,6 +40,13 @@ def split_outcomes(cell: str) -> list[str]:
     return list(dict.fromkeys(items))[:_MOST_OUTCOMES]
 
 
+def outcomes_in_passage(passage: str) -> list[str]:
+    """From a paper's prose: the sentences that say what the primary outcome was, or else the first."""
+    sentences = [one_line(part) for part in re.split(r'(?<=[\w)\]]\.)\s+(?=[A-Z(])|["“”]', passage) if len(part.split()) > 2]
+    stating = [one for one in sentences if _LEAD_IN.match(one) and "secondary" not in _LEAD_IN.findall(one)[0].lower()]
+    return [_LEAD_IN.sub("", one).strip(" .:") for one in stating or sentences[:1] or [passage]]
+
+
 def outcomes_of_trial(trial: Trial) -> list[Listed]:
     cells = {"primary" if trial.outcomes_have_roles else "": trial.primary_outcomes, "secondary": trial.secondary_outcomes}
     return [Listed(role, take_apart(item)) for role, cell in cells.items() for item in split_outcomes(cell)]

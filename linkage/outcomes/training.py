@@ -19,6 +19,7 @@ from linkage.outcomes.wording import Pair, content, coverage, pair_of
 from linkage.registry.reader import Registry
 from linkage.registry.study import Study
 from linkage.workspace.files import write_json
+from linkage.workspace.layout import Workspace
 
 EPOCHS = 3
 _WORDING_SETTINGS = {
@@ -65,11 +66,14 @@ def fit_wording(labelled: Sequence[Labelled]) -> lightgbm.Booster:
     return lightgbm.train(_WORDING_SETTINGS, lightgbm.Dataset(features, [one.same for one in labelled]), 200)
 
 
-def registry_pairs(registry: Registry, count: int) -> list[Labelled]:
+def registry_pairs(workspace: Path, count: int) -> list[Labelled]:
     """Same: a measure and its description. Different: two outcomes of one study, or one and another's description."""
+    if not count:
+        return []
     chance = random.Random(0)
-    chosen = registry.query(f"SELECT nct_id FROM studies WHERE len(outcomes) > 1 ORDER BY md5(nct_id) LIMIT {count}")
-    studies = registry.studies(chosen[0].to_pylist(), ("nct_id", "outcomes"))
+    with Registry(Workspace(workspace)) as registry:
+        chosen = registry.query(f"SELECT nct_id FROM studies WHERE len(outcomes) > 1 ORDER BY md5(nct_id) LIMIT {count}")
+        studies = registry.studies(chosen[0].to_pylist(), ("nct_id", "outcomes"))
     found: list[Labelled] = []
     for nct_id in chosen[0].to_pylist():
         found += [Labelled(pair_of(*texts), same) for texts, same in _pairs_in(studies[nct_id], chance)]

@@ -24,7 +24,7 @@ def _shape(text: str) -> str:
 
 
 def _opening(cell: str) -> tuple[str, str]:
-    return "opens " + _shape(cell[:3]), "first " + re.sub(r"\d", "9", cell.lower()[:6])
+    return "opens " + _shape(cell[:3]), "first " + re.sub(r"\d+", "9", cell.lower()[:6])
 
 
 def _outline(cell: str) -> tuple[str, str]:

@@ -18,7 +18,8 @@ _LONGEST_HEADER = 50_000
 _MOST_LINES_PER_ROW = 20
 
 
-def read_delimited(text: str, test: HeaderTest) -> Table:
+def read_delimited(text: str, test: HeaderTest, *, bare_tabs: bool = False) -> Table:
+    """With `bare_tabs`, a tab-separated file whose every line is whole takes quotation marks as text."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS + 1))
     limits.check_row_count(text.count("\n") // _MOST_LINES_PER_ROW)
     lines = text.replace("\0", "").split("\n")
@@ -27,6 +28,8 @@ def read_delimited(text: str, test: HeaderTest) -> Table:
     first = header.line + header.raw.count("\n")
     if len(headers) == 1:
         return Table(headers, list(_single_column(lines, first)), "one column")
+    if bare_tabs and delimiter == "\t" and all(line.count("\t") == len(headers) - 1 for line in lines[first:] if line):
+        return Table(headers, [Row(at, line.split("\t")) for at, line in enumerate(lines[first:], first + 1) if line], "tab-delimited")
     rows = _stage(lines, first, delimiter, len(headers))
     if rows is None:
         rows = repair_structure(list(_split(lines, first, delimiter)), headers, delimiter)

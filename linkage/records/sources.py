@@ -18,7 +18,7 @@ from linkage.records.table import HeaderTest, Row, Table, distinct_headers, head
 from linkage.workspace.database import identifier, scratch
 
 
-def read_table(source: Path | pl.DataFrame, test: HeaderTest, encoding: str = "utf-8", sheet: str | None = None) -> Table:
+def read_table(source: Path | pl.DataFrame, test: HeaderTest, encoding: str = "utf-8", sheet: str | None = None, *, bare_tabs: bool = False) -> Table:
     if isinstance(source, pl.DataFrame):
         with scratch() as connection:
             return without_blanks(_from_relation(connection.from_arrow(source.to_arrow()), "data frame"))
@@ -34,7 +34,7 @@ def read_table(source: Path | pl.DataFrame, test: HeaderTest, encoding: str = "u
         raise InputError(f"--sheet is for xlsx files, and {source} is not one.")
     if suffix in (".parquet", ".jsonl", ".ndjson", ".json"):
         return without_blanks(_read_typed(source, encoding))
-    return without_blanks(read_delimited(_text(source, encoding), test))
+    return without_blanks(read_delimited(read_text(source, encoding), test, bare_tabs=bare_tabs))
 
 
 def _check_size(source: Path, size: int) -> None:
@@ -42,7 +42,7 @@ def _check_size(source: Path, size: int) -> None:
         raise InputError(f"{source} holds {size / 1e6:,.0f} MB, and the limit is {limits.MAX_FILE_BYTES / 1e6:,.0f} MB.")
 
 
-def _text(source: Path, encoding: str) -> str:
+def read_text(source: Path, encoding: str) -> str:
     advice = "Name its encoding with --encoding: try cp1252, or utf-16 for Excel's 'Unicode Text'."
     try:
         text = source.read_text(encoding=encoding)
@@ -58,7 +58,7 @@ def _text(source: Path, encoding: str) -> str:
 def _read_typed(source: Path, encoding: str) -> Table:
     is_parquet = source.suffix.lower() == ".parquet"
     form = "Parquet" if is_parquet else "JSON Lines"
-    with scratch() as connection, staged_text("" if is_parquet else _text(source, encoding)) as staged:
+    with scratch() as connection, staged_text("" if is_parquet else read_text(source, encoding)) as staged:
         try:
             if is_parquet:
                 # Brackets and stars in a name would be read as a pattern.

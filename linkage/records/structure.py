@@ -13,11 +13,12 @@ _STRAY_IN_PROSE = 1.0
 _STRAY_ELSEWHERE = 4.0
 _LINE_BREAK = 3.0
 _FIELD_MISSING = 7.0
-_ROW_CUT_SHORT = 4.0
+_ROW_CUT_SHORT = _ROW_PADDED = 4.0
 # People put a space after a comma; programs put none after a delimiter.
 _SPACE_AFTER_DELIMITER = 3.0
 _OUT_OF_PLACE = -6.0
 _CLEARLY_AN_OPENING = 1.0
+_FEWEST_TO_LEARN_FROM = 10
 _MOST_PIECES = 1_000
 _MOST_LINES = 500
 
@@ -32,8 +33,12 @@ def repair_structure(lines: list[Row], headers: list[str], delimiter: str) -> li
     """Every line that holds anything ends up in exactly one row."""
     width = len(headers)
     lines = [line for line in lines if any(cell.strip() for cell in line.cells) or 1 < len(line.cells) < width]
-    sound = [line.cells for line in lines if len(line.cells) == width]
-    check_row_count(len(sound))
+    whole = [True, *(len(line.cells) == width for line in lines), True]
+    check_row_count(sum(whole) - 2)
+    # Part of a broken record can have the right number of fields by chance, but seldom between two sound lines.
+    sound = [line.cells for at, line in enumerate(lines) if all(whole[at : at + 3])]
+    if len(sound) < _FEWEST_TO_LEARN_FROM:
+        sound = [line.cells for line in lines if len(line.cells) == width]
     # Some programs leave out the empty cells that end a row, or add more, on every line.
     usual = sound or [(line.cells + [""] * width)[:width] for line in lines]
     repairer = _Repairer(ColumnShapes(usual, width), headers, delimiter)
@@ -66,13 +71,15 @@ class _Repairer:
         if len(group) >= _MOST_LINES or (so_far == self._width == len(line.cells) and len(group) == 1):
             return False
         if self._key_columns:
-            opening = sum(self._shapes.as_value(cell)[at] for at, cell in enumerate(line.cells[: self._key_columns]))
+            fits = [self._shapes.as_value(cell)[at] for at, cell in enumerate(line.cells[: self._key_columns])]
+            opening = max(fits[0], sum(fits))
             if opening >= _CLEARLY_AN_OPENING and len(line.cells) > 1 and line.cells[0].strip():
                 return False
             if so_far < self._width and (opening < 0 or so_far + len(line.cells) - 1 == self._width):
                 return True
         elif so_far < self._width:
-            return self._completes(so_far, [line, *following]) or self._fits_better_joined(group, line)
+            cannot_open = self._shapes.as_opening(line.cells[0])[0] < -_CLEARLY_AN_OPENING
+            return cannot_open or self._completes(so_far, [line, *following]) or self._fits_better_joined(group, line)
         elif len(line.cells) >= self._width or self._completes(1, [line, *following]):
             return False
         if len(line.cells) == 1 and self._shapes.is_prose[-1] and self._key_columns:
@@ -150,7 +157,8 @@ class _Repairer:
             choice = options.argmax(0)
             best[column + 1], came_from[column + 1] = options[choice, used], starts[choice, used]
         filled = max((at + 1 for at, piece in enumerate(pieces) if piece.strip()), default=1)
-        endings = [(best[width, end], width, end) for end in range(min(count, max(filled, width)), count + 1)]
+        ends = range(min(count, max(filled, width)), count + 1)
+        endings = [(best[width, end] - _ROW_PADDED * (end < count), width, end) for end in ends]
         if count < width:
             empties = np.log(shapes.empty_share[count:]).clip(-1).sum()
             endings.append((best[count, count] + empties - _ROW_CUT_SHORT, count, count))

@@ -43,7 +43,7 @@ def read_date(cell: str, day_first: bool = False) -> date | None:
 
 
 def read_phases(cell: str) -> tuple[int, ...]:
-    text = fold(cell)
+    text = fold(cell).replace("phase_", "phase ").replace("_", "/")
     if ticks := _EU_PHASE.findall(text):
         text = " ; ".join(phase for phase, answer in ticks if answer == "yes")
     elif re.search(r"\d{4}|\d\d-[a-z]{3}", text):  # a spreadsheet has turned 1/2 into a date

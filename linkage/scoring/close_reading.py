@@ -93,9 +93,13 @@ def close_evidence(readers: Readers, rows: Sequence[tuple[Side, Sequence[Side]]]
     _read_alignments("outcome_score", outcomes, readers.outcomes.score_pairs)
     by_row = _regrouped(evidence, [len(studies) for _, studies in rows])
     for row in by_row:
-        add_lead(row, "title_score", "title_score_lead")
-        add_lead(row, "meaning", "meaning_lead")
+        add_read_leads(row)
     return by_row
+
+
+def add_read_leads(row: Sequence[Evidence]) -> None:
+    add_lead(row, "title_score", "title_score_lead")
+    add_lead(row, "meaning", "meaning_lead")
 
 
 def _regrouped(flat: Any, sizes: list[int]) -> list[Any]:

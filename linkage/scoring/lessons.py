@@ -2,19 +2,19 @@
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from linkage.candidates.search import Pool
 from linkage.progress import progress
 from linkage.records.record import Record, Trial
 from linkage.registry.reader import Registry
 from linkage.registry.study import Study
-from linkage.scoring.close_reading import Readers, Side, close_evidence
+from linkage.scoring.close_reading import Readers, Side, add_read_leads, close_evidence
 from linkage.scoring.evidence import Evidence
 from linkage.scoring.masking import StudyMask, mask_trial
 from linkage.scoring.matcher import Case, Matcher, shortlist
 from linkage.scoring.profile import profile_of_study, profile_of_trial
-from linkage.scoring.quick import among_rivals, compare
+from linkage.scoring.quick import QUICK_LEADS, add_lead, among_rivals, compare
 from linkage.scoring.ranker import Choice, Ranker
 from linkage.text.normalise import digest_number
 
@@ -22,6 +22,7 @@ FOLDS = 5
 # The share of a record's own fields that each copy hides.
 _COPIES = (0.0, 0.15, 0.7)
 _RIVALS_LEARNT_FROM = 12
+_WEIGHT_WITHOUT_ANSWER = 0.5
 _ROWS_AT_ONCE = 1_000
 
 
@@ -54,6 +55,16 @@ class Lesson:
     def choice(self, evidence: dict[str, Evidence]) -> Choice:
         answer = self.label.answer
         return Choice(list(evidence.values()), list(evidence).index(answer) if answer in evidence else None, self.label.weight)
+
+    def without_answer(self) -> "Lesson":
+        """The row as it would be if its trial were not registered, while its siblings are."""
+        kept = [{n: dict(each) for n, each in found.items() if n != self.label.answer} for found in (self.quick, self.read)]
+        for name, basis in QUICK_LEADS.items():
+            add_lead(list(kept[0].values()), basis, name)
+        read = {nct_id: each | kept[0][nct_id] for nct_id, each in kept[1].items()}
+        add_read_leads(list(read.values()))
+        label = replace(self.label, answer=None, weight=_WEIGHT_WITHOUT_ANSWER * self.label.weight)
+        return Lesson(label, self.trial, self.pool, kept[0], self.studies, read)
 
 
 def prepare(matcher: Matcher, labels: Sequence[Label], *, copies: bool = True) -> tuple[list[Lesson], list[Lesson]]:

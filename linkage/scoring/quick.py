@@ -15,7 +15,7 @@ from linkage.scoring.trial_names import without_number
 from linkage.text.words import words
 
 _EUDRACT = re.compile(r"20\d\d0\d{7}")
-_LEADS = {"cosine_lead": "title_cosine", "letters_lead": "title_letters", "found_lead": "record_words_found"}
+QUICK_LEADS = {"cosine_lead": "title_cosine", "letters_lead": "title_letters", "found_lead": "record_words_found"}
 
 
 class Comparison(NamedTuple):
@@ -33,7 +33,7 @@ def compare(record: Profile, study: Profile, shared_by: Mapping[str, int]) -> Co
 def among_rivals(record: Profile, comparisons: Sequence[Comparison]) -> list[Evidence]:
     """Each candidate's evidence, with how it stands among all the record's candidates."""
     evidence = [dict(comparison.evidence) for comparison in comparisons]
-    for name, basis in _LEADS.items():
+    for name, basis in QUICK_LEADS.items():
         add_lead(evidence, basis, name)
     cosines = sorted((each.get("title_cosine", 0) for each in evidence), reverse=True)
     rivals_with = Counter(term for comparison in comparisons for term in comparison.terms_found)
@@ -46,6 +46,7 @@ def among_rivals(record: Profile, comparisons: Sequence[Comparison]) -> list[Evi
 def add_lead(evidence: Sequence[Evidence], basis: str, name: str) -> None:
     values = sorted((each[basis] for each in evidence if basis in each), reverse=True)
     for each in evidence:
+        each.pop(name, None)
         if basis in each and len(values) > 1:
             each[name] = each[basis] - values[each[basis] == values[0]]
 

@@ -16,7 +16,7 @@ from linkage.progress import progress
 from linkage.registry.reader import Registry
 from linkage.text.normalise import clean, fold
 
-_RIVALS = 3
+_RIVALS = 2
 _NEIGHBOURS = 12
 # Titles this alike teach nothing as a true pair, and as a false one may be the same trial registered twice.
 _NEARLY_IDENTICAL = 92

@@ -49,6 +49,10 @@ def decide(record: Record, candidates: Sequence[Candidate], thresholds: Threshol
     return verdict
 
 
+def decision_by_text(best_chance: float, any_chance: float, thresholds: Thresholds) -> str:
+    return LINKED if best_chance >= thresholds.link else NO_MATCH if any_chance < thresholds.no_match else REVIEW
+
+
 def id_status_if_linked(record: Record, study: Candidate) -> tuple[str | None, str]:
     """The declared ID and its status, given that the record is this study."""
     for declared in record.declared:
@@ -69,13 +73,15 @@ def _by_text(
     best = remaining[0] if remaining else None
     probability = chances.get(best.nct_id, 0.0) if best else None
     # A person's "not that one" raises the runner-up's chance, but never far enough to link it unseen.
-    if best and chances_of(candidates).get(best.nct_id, 0) >= thresholds.link:
+    unaided = chances_of(candidates).get(best.nct_id, 0) if best else 0
+    decision = decision_by_text(unaided, sum(chances.values()), thresholds)
+    if best and decision == LINKED:
         return Verdict(decision=LINKED, best=best, probability=probability, reason=in_words(best.evidence, with_doubts=False))
-    if not best or sum(chances.values()) < thresholds.no_match:
+    if not best or decision == NO_MATCH:
         reason = f"No {'other ' if rejected else ''}study in the registry fits."
         return Verdict(decision=NO_MATCH, best=best, probability=probability, reason=reason)
     reason = in_words(best.evidence, with_doubts=True)
-    if len(remaining) > 1 and chances.get(remaining[1].nct_id, 0) >= chances[best.nct_id] / 4:
+    if len(remaining) > 1 and chances.get(remaining[1].nct_id, 0) >= (probability or 1) / 4:
         reason += f" {remaining[1].nct_id} fits nearly as well."
     return Verdict(decision=REVIEW, best=best, probability=probability, reason=reason)
 

@@ -1,0 +1,3 @@
+from linkage.cli import main
+
+main(prog_name="trial-link")

@@ -1,0 +1,115 @@
+"""The commands of the nightly job."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from linkage.cli import options
+from linkage.cli.options import PATH
+from linkage.cli.printing import command_hint
+from linkage.settings import DEFAULT_API_URL, DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models
+
+
+@click.command()
+@options.list_file
+@click.option("--aact", type=PATH, help="An AACT flat-file dump, zip or folder, to ingest first unless it is already in.")
+@click.option("--output", type=PATH, help="A .csv, .tsv, .parquet, .jsonl or .xlsx file for the links.")
+@click.option("--list", "list_name", help="The list's name. [default: the file's stem]")
+@options.workspace
+@click.option(
+    "--target-precision", type=float, default=DEFAULT_TARGET_PRECISION, show_default=True,
+    help="The share of automatic links that should be right. A higher one sends more rows to review.",
+)  # fmt: skip
+@click.option("--site", help="Your institution's name, to show whether it is among a study's sites.")
+@click.option("--summary", "summary_file", type=PATH, help="A file for the summary as JSON, or - for standard output.")
+@click.option("--max-registry-age", type=click.IntRange(0), metavar="DAYS", help="Stop if the registry is older.")
+@options.allow_shrink
+@click.option("--keep-runs", type=click.IntRange(1), default=DEFAULT_KEEP_RUNS, show_default=True, help="Of each list.")
+@options.models("encoder", "reranker", "outcome_model")
+def match(summary_file: Path | None, **arguments: Any) -> None:
+    """Give each row of a list its NCT ID.
+
+    \b
+    trial-link match --input list.txt --aact dump.zip --output links.csv
+    """
+    from linkage import pipeline
+    from linkage.results.summary import in_lines
+    from linkage.workspace.files import write_json
+
+    summary = pipeline.match(**arguments).summary
+    if summary_file == Path("-"):
+        click.echo(json.dumps(summary, indent=1))
+    elif summary_file:
+        write_json(summary_file, summary)
+    workspace, output = arguments["workspace"], arguments["output"]
+    lines = in_lines(summary)
+    lines.append(f"The links are in {output}." if output else "Add --output links.csv for a file of the links.")
+    if summary["review"]:
+        lines.append(f"Settle the doubtful rows:  {command_hint('review', workspace)}")
+    lines.append(f"See the IDs to correct:    {command_hint('sql ids-to-correct', workspace)}")
+    click.echo("\n".join(lines), err=True)
+
+
+@click.command()
+@click.option("--aact", type=PATH, required=True, help="An AACT flat-file dump, zip or folder.")
+@options.workspace
+@options.allow_shrink
+def ingest(aact: Path, workspace: Path, allow_shrink: bool) -> None:
+    """Replace the registry with an AACT dump.
+
+    \b
+    trial-link ingest --aact 20260101_export_ctgov.zip
+    """
+    from linkage.registry import build
+    from linkage.workspace.layout import Workspace
+
+    space = Workspace(workspace, create=True)
+    with space.lock("job"):
+        build.ingest(space, aact, allow_shrink=allow_shrink)
+
+
+@click.command()
+@options.workspace
+@click.option("--api-url", envvar="TRIAL_LINK_API_URL", default=DEFAULT_API_URL, show_default=True, show_envvar=True)
+@click.option("--find-removed", is_flag=True, help="Also fetch the full list of IDs, to drop studies that have gone.")
+@click.option("--timeout", type=click.FloatRange(0, min_open=True), default=60, show_default=True, help="In seconds.")
+@click.option("--pause", type=click.FloatRange(0), default=1.2, show_default=True, help="Seconds between requests.")
+@options.allow_shrink
+def sync(workspace: Path, api_url: str, timeout: float, pause: float, **flags: bool) -> None:
+    """Fetch the registry's changes from ClinicalTrials.gov.
+
+    In a new workspace it fetches every study. A sync that was stopped goes on from the pages that it has.
+    """
+    from linkage.registry import api
+    from linkage.registry.sync import sync as sync_registry
+    from linkage.workspace.layout import Workspace
+
+    space = Workspace(workspace, create=True)
+    with space.lock("job"):
+        sync_registry(space, api.Api(api_url, timeout=timeout, pause=pause), **flags)
+
+
+@click.command()
+@options.workspace
+@options.models("encoder")
+def index(workspace: Path, models: Models) -> None:
+    """Add every study's title to the semantic index.
+
+    It can be stopped at any time, and goes on from there. `match` works meanwhile.
+    """
+    from linkage.candidates.semantic import SemanticIndex
+    from linkage.models.runtime import Transformer
+    from linkage.models.spec import ModelSpec
+    from linkage.registry.reader import Registry
+    from linkage.workspace.layout import Workspace
+
+    space = Workspace(workspace)
+    with Registry(space) as registry:
+        semantic = SemanticIndex(space, registry, Transformer(ModelSpec(models.encoder, "encoder"), models.device))
+        semantic.update()
+        click.echo(f"The semantic index covers {semantic.coverage:.0%} of the registry.", err=True)
+
+
+COMMANDS = (match, ingest, sync, index)

@@ -1,0 +1,134 @@
+"""The commands about outcomes."""
+
+from pathlib import Path
+
+import click
+
+from linkage.cli import options
+from linkage.cli.options import PATH
+from linkage.cli.printing import print_rows
+from linkage.settings import DEFAULT_PAIR_BASE, Models
+
+base_option = click.option("--base", default=DEFAULT_PAIR_BASE, show_default=True, help="A BERT-family model to start from.")
+registry_option = click.option(
+    "--registry-pairs", type=click.IntRange(0), default=0, help="How many more pairs to draw from the workspace's registry."
+)
+
+
+@click.group()
+def outcomes() -> None:
+    """Compare outcomes, and audit them against the registry."""
+
+
+@outcomes.command()
+@click.option("--input", "source", type=PATH, required=True, help="A table with the columns text_a and text_b.")
+@click.option("--output", type=PATH, required=True, help="The same, with score and same added.")
+@options.encoding
+@options.models("outcome_model")
+def score(source: Path, output: Path, encoding: str, models: Models) -> None:
+    """Judge whether each pair names the same thing to measure.
+
+    \b
+    trial-link outcomes score --input pairs.csv --output scored.csv
+    """
+    import polars as pl
+
+    from linkage.outcomes.pair_files import PairFile
+    from linkage.outcomes.scorer import SAME_FROM, OutcomeScorer
+    from linkage.results.output import check_output, write_frame
+
+    check_output(output, source)
+    pairs = PairFile(source, encoding)
+    scores = pl.Series("score", OutcomeScorer(models).score_pairs(pairs.pairs()).round(4))
+    same = (scores >= SAME_FROM).alias("same")
+    write_frame(pairs.with_columns(scores, same), output)
+    click.echo(f"{same.sum():,} of {len(same):,} pairs are the same. The scores are in {output}.", err=True)
+
+
+@outcomes.command()
+@click.option("--output", type=PATH, default="outcome-findings.csv", show_default=True)
+@click.option("--core-set", type=PATH, help="A text file with one core outcome on each line.")
+@options.encoding
+@options.workspace
+@options.list_name
+@options.models("outcome_model")
+def audit(output: Path, core_set: Path | None, encoding: str, workspace: Path, list_name: str | None, models: Models) -> None:
+    """Compare each linked record's outcomes with the registered ones.
+
+    \b
+    trial-link outcomes audit --output findings.xlsx
+    """
+    from linkage.outcomes.pair_files import read_core_set
+    from linkage.outcomes.scorer import OutcomeScorer
+    from linkage.results.outcome_audit import audit_list
+    from linkage.results.output import check_output, write_frame
+    from linkage.workspace.layout import Workspace
+
+    check_output(output, core_set)
+    space, core = Workspace(workspace), read_core_set(core_set, encoding) if core_set else []
+    with space.lock("job"):
+        findings = audit_list(space, list_name, OutcomeScorer(models, space.score_cache), core)
+    write_frame(findings, output)
+    if findings.is_empty():
+        click.echo("No linked record has outcomes. If the list has them, pass --column primary_outcomes=HEADER to match.", err=True)
+    kinds = "".join(f"{count:,} {kind}, " for kind, count in findings["kind"].value_counts(sort=True).iter_rows())
+    click.echo(f"{kinds}{len(findings):,} findings in all. They are in {output} and the view outcome_findings.", err=True)
+
+
+@outcomes.command()
+@click.option("--input", "source", type=PATH, required=True, help="A table with the columns text_a, text_b and label.")
+@click.option("--output", type=PATH, required=True, help="A folder, to use as --outcome-model.")
+@base_option
+@click.option("--epochs", type=click.IntRange(1), default=3, show_default=True)
+@registry_option
+@options.encoding
+@options.workspace
+@options.models()
+def train(source: Path, output: Path, base: str, epochs: int, registry_pairs: int, encoding: str, workspace: Path, models: Models) -> None:
+    """Fine-tune an outcome model on labelled pairs.
+
+    \b
+    trial-link outcomes train --input pairs.tsv --output my-model --registry-pairs 3000
+    """
+    from linkage.outcomes import training
+    from linkage.outcomes.pair_files import PairFile
+
+    pairs = PairFile(source, encoding)
+    labelled = list(map(training.Labelled, pairs.pairs(), pairs.labels()))
+    free = training.registry_pairs(workspace, registry_pairs)
+    training.train_outcomes(labelled, free, base, output, epochs=epochs, device=models.device)
+    click.echo(f"Trained on {len(labelled) + len(free):,} pairs. Use it with --outcome-model {output}.", err=True)
+
+
+@outcomes.command()
+@click.option("--pairs", type=PATH, help="Labelled pairs to cross-validate every method on. A column group adds folds by group.")
+@click.option("--test", type=PATH, help="Labelled pairs to score with the outcome model as it is.")
+@click.option("--changes", type=PATH, help="Registered outcomes beside passages from papers, with Holst's change codes.")
+@click.option("--abbreviations", type=PATH, nargs=2, metavar="TEXTS DEFINED", help="Texts, and the abbreviations in them.")
+@click.option("--wordnet", type=PATH, default="/usr/share/wordnet", show_default=True, help="WordNet's database folder.")
+@click.option("--vectors", default="en_core_web_md", show_default=True, help="A spaCy model with word vectors.")
+@base_option
+@registry_option
+@options.workspace
+@options.table_format
+@options.models("outcome_model")
+def evaluate(
+    pairs: Path | None, test: Path | None, changes: Path | None, abbreviations: tuple[Path, Path] | None, wordnet: Path,
+    vectors: str, base: str, registry_pairs: int, workspace: Path, form: str, models: Models,
+) -> None:  # fmt: skip
+    """Repeat the comparison of Koroleva et al. (2019), and measure the scorer and the audit."""
+    from linkage.evaluation import outcome_checks, outcome_comparison
+    from linkage.evaluation.outcome_measures import Resources
+    from linkage.outcomes import training
+    from linkage.outcomes.scorer import OutcomeScorer
+
+    if not (pairs or test or changes or abbreviations):
+        raise click.UsageError("Give at least one of --pairs, --test, --changes and --abbreviations.")
+    rows = []
+    if pairs:
+        free = training.registry_pairs(workspace, registry_pairs)
+        rows += outcome_comparison.compare_methods(pairs, Resources(wordnet, vectors), free, base, models.device)
+    rows += outcome_checks.on_unseen_pairs(test, OutcomeScorer(models)) if test else []
+    rows += outcome_checks.on_changes(changes, OutcomeScorer(models)) if changes else []
+    rows += outcome_checks.on_abbreviations(*abbreviations) if abbreviations else []
+    print_rows(outcome_checks.Result._fields, rows, form)

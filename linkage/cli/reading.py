@@ -1,0 +1,102 @@
+"""Commands that show things and change nothing."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from linkage.cli import options
+from linkage.cli.options import PATH
+from linkage.cli.printing import print_rows
+
+_EXAMPLES = 10
+
+
+@click.command()
+@options.list_file
+@click.option("--repairs", "every_repair", is_flag=True, help="Print every repair as CSV instead.")
+def check(source: Path, every_repair: bool, **how: Any) -> None:
+    """Show how a list would be read. Needs no registry and no model.
+
+    \b
+    trial-link check --input list.txt --column title="Study name"
+    """
+    from linkage.records.id_states import id_states
+    from linkage.records.reader import ReadOptions, read_list
+
+    listing = read_list(source, ReadOptions(**how))
+    records = listing.records
+    if every_repair:
+        rows = [(record.record_id, record.line, *repair) for record in records for repair in record.repairs]
+        return print_rows(("record_id", "line", "field", "kind", "before", "after"), rows, "csv")
+    click.echo(f"{len(records):,} records ({listing.form})\n")
+    print_rows(("field", "column"), [(name, " + ".join(headers)) for name, headers in listing.mapping.items()])
+    if unused := [h for h in listing.headers if not any(h in headers for headers in listing.mapping.values())]:
+        click.echo(f"Carried through, but not compared: {', '.join(unused)}")
+    kinds = Counter((repair.kind, repair.field) for record in records for repair in record.repairs)
+    first = {(repair.kind, repair.field): record.line for record in reversed(records) for repair in record.repairs}
+    if kinds:
+        click.echo()
+        print_rows(("repair", "column", "count", "first at line"), [(*k, n, first[k]) for k, n in kinds.most_common()])
+    click.echo()
+    states = id_states(records).items()
+    print_rows(("NCT ID", "rows", "for example"), [(s, len(found), found[0].nct_cell[:60]) for s, found in states])
+    if problems := [record.problem for record in records if record.problem]:
+        click.echo(f"\n{len(problems):,} will go to review as they are:\n  " + "\n  ".join(problems[:_EXAMPLES]))
+
+
+@click.command()
+@click.argument("query", required=False)
+@options.workspace
+@options.table_format
+def sql(query: str | None, workspace: Path, form: str) -> None:
+    """Query the results, by name or in SQL. With no QUERY, list the named ones.
+
+    \b
+    trial-link sql ids-to-correct --format csv
+    trial-link sql "SELECT decision, count(*) FROM links GROUP BY decision"
+    """
+    from linkage.results.queries import named_queries, run_query
+    from linkage.workspace.layout import Workspace
+
+    if query is None:
+        return print_rows(("name", "shows"), list(named_queries().items()), form)
+    print_rows(*run_query(Workspace(workspace), query), form)
+
+
+@click.command()
+@click.argument("record_id")
+@options.workspace
+@options.list_name
+@options.row
+def explain(record_id: str, workspace: Path, list_name: str | None, row: int | None) -> None:
+    """Show a record's candidates, and what each piece of evidence did.
+
+    \b
+    trial-link explain S1042
+    """
+    from linkage.results.explanation import explanation
+    from linkage.results.store import reading
+    from linkage.workspace.layout import Workspace
+
+    with reading(Workspace(workspace)) as results:
+        click.echo(explanation(results, *results.find_record(record_id, list_name, row)))
+
+
+@click.command()
+@click.option("--output", type=PATH, default="report.html", show_default=True)
+@options.workspace
+@options.list_name
+def report(output: Path, workspace: Path, list_name: str | None) -> None:
+    """Write a list's results as one HTML file, with charts."""
+    from linkage.report.page import write_report
+    from linkage.results.store import reading
+    from linkage.workspace.layout import Workspace
+
+    with reading(Workspace(workspace)) as results:
+        write_report(results, results.choose_list(list_name), output)
+    click.echo(f"The report is in {output}.", err=True)
+
+
+COMMANDS = (check, sql, explain, report)

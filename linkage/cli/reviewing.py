@@ -1,0 +1,124 @@
+"""Commands with which people settle rows."""
+
+import getpass
+from pathlib import Path
+
+import click
+
+from linkage.cli import options
+from linkage.cli.options import PATH
+
+by_option = click.option("--by", envvar="TRIAL_LINK_REVIEWER", default=getpass.getuser, help="Who decides. [default: your login]")
+
+
+@click.command()
+@options.workspace
+@options.list_name
+@by_option
+@click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes any free port.")
+@click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
+@click.option("--export", "export_to", type=PATH, help="Write the queue to this xlsx file instead.")
+@click.option("--import", "import_from", type=PATH, help="Apply the decisions filled into such a file.")
+@click.pass_context
+def review(
+    context: click.Context, workspace: Path, list_name: str | None, by: str, port: int, no_browser: bool,
+    export_to: Path | None, import_from: Path | None,
+) -> None:  # fmt: skip
+    """Settle doubtful rows, on a local web page or in a spreadsheet.
+
+    \b
+    trial-link review
+    trial-link review --export queue.xlsx
+    trial-link review --import queue.xlsx
+    """
+    from linkage.results.store import reading
+    from linkage.review.exchange import export_queue
+    from linkage.review.server import serve
+    from linkage.workspace.layout import Workspace
+
+    if export_to and import_from:
+        raise click.UsageError("Give --export or --import, not both.")
+    if import_from:
+        return context.invoke(import_decisions, path=import_from, workspace=workspace, by=by)
+    with reading(Workspace(workspace)) as results:
+        list_name = list_name and results.choose_list(list_name)
+        if export_to:
+            count = export_queue(results, list_name, export_to)
+            return click.echo(f"{count:,} rows are in {export_to}. Fill in your_decision, then --import it.", err=True)
+    serve(Workspace(workspace), list_name, by, port, open_browser=not no_browser)
+
+
+@click.command()
+@click.argument("record_id")
+@click.option("--accept", metavar="NCT_ID", help="The record is this study.")
+@click.option("--reject", metavar="NCT_ID", help="The record is not this study.")
+@click.option("--no-match", is_flag=True, help="The record has no study in the registry.")
+@click.option("--undo", is_flag=True, help="Take back the record's latest decision.")
+@click.option("--note", default="", help="Why.")
+@by_option
+@options.workspace
+@options.list_name
+@options.row
+def decide(
+    record_id: str, undo: bool, note: str, by: str, workspace: Path, list_name: str | None, row: int | None, **said: str
+) -> None:
+    """Record a decision. It holds in every later run.
+
+    \b
+    trial-link decide S1042 --accept NCT01234560 --note "Checked against the protocol"
+    """
+    from linkage.registry.reader import Registry
+    from linkage.results import deciding
+    from linkage.results.store import reading
+    from linkage.workspace.layout import Workspace
+
+    actions = [action for action, given in said.items() if given]
+    if len(actions) + undo != 1:
+        raise click.UsageError("Give one of --accept, --reject, --no-match and --undo.")
+    space = Workspace(workspace)
+    with reading(space) as results:
+        name, record = results.find_record(record_id, list_name, row)
+    if undo:
+        deciding.undo_latest(space, name, record)
+    else:
+        with Registry(space) as registry:
+            decision = deciding.make_decision(registry, name, record, actions[0], str(said[actions[0]]), by=by, note=note)
+        deciding.record_decisions(space, [decision])
+    with reading(space) as results:
+        link = results.rows("FROM links WHERE list_name = ? AND row_number = ?", name, record.row_number)[0]
+    click.echo(f"{record.record_id}: {' '.join(filter(None, (link['decision'], link['nct_id'])))}. {link['reason']}", err=True)
+
+
+@click.group()
+def decisions() -> None:
+    """Export or import people's decisions."""
+
+
+@decisions.command("export")
+@click.argument("path", type=PATH)
+@options.workspace
+def export_decisions(path: Path, workspace: Path) -> None:
+    """Write every decision to a .csv, .jsonl, .parquet or .xlsx file."""
+    from linkage.review import exchange
+    from linkage.workspace.layout import Workspace
+
+    click.echo(f"{exchange.export_decisions(Workspace(workspace), path):,} decisions are in {path}.", err=True)
+
+
+@decisions.command("import")
+@click.argument("path", type=PATH)
+@options.workspace
+@by_option
+@options.encoding
+def import_decisions(path: Path, workspace: Path, by: str, encoding: str) -> None:
+    """Add the decisions from an exported file or a filled-in queue: all of them, or none."""
+    from linkage.results.deciding import record_decisions
+    from linkage.review.exchange import read_decisions
+    from linkage.workspace.layout import Workspace
+
+    space = Workspace(workspace)
+    found = read_decisions(space, path, by, encoding)
+    click.echo(f"Imported {record_decisions(space, found):,} new decisions, of {len(found):,} in the file.", err=True)
+
+
+COMMANDS = (review, decide, decisions)

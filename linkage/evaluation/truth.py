@@ -1,0 +1,55 @@
+"""Known answers, and a stored run set beside them."""
+
+import logging
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+from linkage.errors import InputError
+from linkage.evaluation.metrics import Scored
+from linkage.records.columns import header_key
+from linkage.records.sources import read_table
+from linkage.results.store import Results
+from linkage.text.identifiers import declared_ids
+
+log = logging.getLogger(__name__)
+
+Truth = Mapping[str, str | None]
+_COLUMNS = ("recordid", "nctid")
+
+
+def read_truth(path: Path, encoding: str = "utf-8") -> Truth:
+    table = read_table(path, lambda cells: sum(header_key(cell) in _COLUMNS for cell in cells), encoding)
+    keys = [header_key(header) for header in table.headers]
+    if not set(_COLUMNS) <= set(keys):
+        raise InputError(f"{path} needs the columns record_id and nct_id. Its headers are: {', '.join(table.headers)}.")
+    truth: dict[str, str | None] = {}
+    for row in table.rows:
+        record_id, cell = (row.cells[keys.index(column)].strip() for column in _COLUMNS)
+        named = declared_ids(cell)
+        if len(named) > 1 or (not named and any(map(str.isdigit, cell))) or (named and not named[0].well_formed):
+            raise InputError(f"Line {row.line} of {path} has '{cell}' where one NCT ID, or nothing, should be.")
+        answer = named[0].nct_id if named else None
+        if truth.setdefault(record_id, answer) != answer:
+            raise InputError(f"Line {row.line} of {path} gives '{record_id}' a second, different answer.")
+    return truth
+
+
+def scored_run(results: Results, list_name: str, truth: Truth) -> list[Scored]:
+    links = results.rows(
+        """SELECT record_id, decision, best_nct_id, probability, decided_by, coalesce(found, []) AS found FROM links
+        LEFT JOIN (SELECT list_name, row_number, list(nct_id) AS found FROM candidates GROUP BY ALL) USING (list_name, row_number)
+        WHERE list_name = ?""",
+        list_name,
+    )
+    uses = Counter(link["record_id"] for link in links)
+    known = [link for link in links if link["record_id"] in truth and uses[link["record_id"]] == 1 and link["decided_by"] == "model"]
+    if not known:
+        raise InputError(f"No record_id in the truth file names one row that the model decided in '{list_name}'.")
+    if len(known) < len(links):
+        log.warning("%s rows are left out: a person decided them, or no answer names them alone.", f"{len(links) - len(known):,}")
+    answers = [truth[link["record_id"]] for link in known]
+    return [
+        Scored(answer, link["decision"], link["best_nct_id"], link["probability"] or 0, answer in link["found"])
+        for link, answer in zip(known, answers, strict=True)
+    ]

@@ -1,0 +1,58 @@
+"""Checks that stop an unattended run from replacing good results with bad ones."""
+
+import logging
+from collections.abc import Sequence
+from datetime import date
+
+from linkage.errors import SuspiciousDataError
+from linkage.records.record import Record
+from linkage.registry.reader import Snapshot
+from linkage.results.store import Results, reading
+from linkage.workspace.layout import Workspace
+
+log = logging.getLogger(__name__)
+
+_MOST_SHRINKAGE = 0.3
+# People trim a short list by hand all the time.
+_FEWEST_ROWS_LOST = 10
+
+
+def refuse_old_registry(snapshot: Snapshot, most_days: int | None) -> None:
+    age = (date.today() - snapshot.snapshot_date).days
+    if most_days is not None and age > most_days:
+        raise SuspiciousDataError(
+            f"The registry dates from {snapshot.snapshot_date}, {age} days ago, and --max-registry-age is {most_days}. "
+            "Run `trial-link sync`, or pass a newer dump with --aact. The results are unchanged."
+        )
+
+
+def check_list(workspace: Workspace, list_name: str, records: Sequence[Record], *, allow_shrink: bool) -> None:
+    if workspace.results.exists():
+        with reading(workspace) as results:
+            _warn_of_renamed_list(results, list_name, records)
+            if not allow_shrink:
+                _refuse_shrunken_list(results, list_name, len(records))
+
+
+def _refuse_shrunken_list(results: Results, list_name: str, rows: int) -> None:
+    before = (results.latest_run(list_name) or {}).get("records", 0)
+    if before - rows > max(_FEWEST_ROWS_LOST, _MOST_SHRINKAGE * before):
+        raise SuspiciousDataError(
+            f"The list '{list_name}' has {rows:,} rows, and had {before:,}. The export may be cut short, so the "
+            "results are unchanged. If it is meant to be smaller, pass --allow-shrink; if it is another list, --list NAME."
+        )
+
+
+def _warn_of_renamed_list(results: Results, list_name: str, records: Sequence[Record]) -> None:
+    if results.latest_run(list_name):
+        return
+    for other in results.rows(
+        """SELECT list_name, count(DISTINCT title) AS shared FROM store.records WHERE title IN (SELECT unnest(?::VARCHAR[]))
+        GROUP BY list_name ORDER BY shared DESC, list_name LIMIT 1""",
+        [record.title for record in records],
+    ):
+        if 2 * other["shared"] > len({record.title for record in records}):
+            log.warning(
+                "The new list '%s' shares most of its records with '%s'. If it is a later export of that list, pass "
+                "--list '%s', so that its decisions and history carry over.", list_name, other["list_name"], other["list_name"],
+            )  # fmt: skip

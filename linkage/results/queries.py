@@ -1,0 +1,46 @@
+"""Running people's SQL, which may read everything and change nothing."""
+
+from importlib import resources
+from typing import Any
+
+import duckdb
+
+from linkage.errors import InputError, StorageError
+from linkage.workspace.database import literal, scratch, sql
+from linkage.workspace.layout import Workspace
+
+
+def named_queries() -> dict[str, str]:
+    """Each name, with the comment that opens its file."""
+    files = sorted(resources.files("linkage.sql").joinpath("queries").iterdir(), key=lambda file: file.name)
+    return {f.name.removesuffix(".sql"): f.read_text("utf-8").splitlines()[0].removeprefix("-- ") for f in files}
+
+
+def run_query(workspace: Workspace, query: str) -> tuple[list[str], list[tuple[Any, ...]]]:
+    names = named_queries()
+    if query in names:
+        query = sql(f"queries/{query}")
+    elif len(query.split()) < 2:
+        raise InputError(f"There is no query called '{query}'. The named ones are: {', '.join(names)}.")
+    files = [path for path in (workspace.registry, workspace.results) if path.exists()]
+    if not files:
+        raise InputError(f"The workspace {workspace.folder} has nothing to query yet. Run `trial-link match` first.")
+    with scratch() as connection:
+        for path in files:
+            try:
+                connection.execute(f"ATTACH {literal(path)} AS {path.stem} (READ_ONLY); USE {path.stem}")
+            except duckdb.Error as error:
+                raise StorageError(f"{path} cannot be opened: {str(error).splitlines()[0]}") from error
+        connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+        try:
+            statements = connection.extract_statements(query)
+            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+                raise InputError("`trial-link sql` runs one query that reads. It cannot change stored data.")
+            result = connection.execute(query)
+            return _distinct([column[0] for column in result.description]), result.fetchall()
+        except duckdb.Error as error:
+            raise InputError(str(error)) from error
+
+
+def _distinct(names: list[str]) -> list[str]:
+    return [name if name not in names[:at] else f"{name}_{at + 1}" for at, name in enumerate(names)]

@@ -1,0 +1,42 @@
+"""What a run found, for people and for schedulers."""
+
+from typing import Any
+
+from linkage.results.store import Results
+
+
+def summarise(results: Results, list_name: str) -> dict[str, Any]:
+    def counts(column: str, view: str, test: str = "true") -> dict[str, int]:
+        query = f"SELECT {column} AS kind, count(*) AS n FROM {view} WHERE list_name = ? AND {test} GROUP BY 1 ORDER BY n DESC, 1"
+        return {row["kind"]: row["n"] for row in results.rows(query, list_name)}
+
+    run = results.rows("FROM runs WHERE list_name = ? ORDER BY run_id DESC LIMIT 1", list_name)[0]
+    return (
+        {name: str(run[name]) if name in ("started_at", "registry_date") else run[name] for name in run}
+        | {"linked": 0, "review": 0, "no_match": 0}
+        | counts("decision", "links")
+        | {
+            "id_status": counts("id_status", "links"),
+            "repairs": counts("kind", "repairs"),
+            "changes": counts("kind", "changes", "is_latest"),
+            "duplicates": sum(counts("nct_id", "duplicates").values()),
+        }
+    )
+
+
+def in_lines(summary: dict[str, Any]) -> list[str]:
+    def listed(counts: dict[str, int]) -> str:
+        return ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in counts.items())
+
+    lines = [
+        f"{summary['list_name']}: {summary['records']:,} rows against the registry of {summary['registry_date']}",
+        f"  {summary['linked']:,} linked, {summary['review']:,} to review, {summary['no_match']:,} with no match",
+        f"  The list's own NCT IDs: {listed(summary['id_status'])}",
+    ]
+    if summary["repairs"]:
+        lines.append(f"  Repairs: {listed(summary['repairs'])}")
+    if summary["duplicates"]:
+        lines.append(f"  {summary['duplicates']:,} rows share their study with another row")
+    if summary["changes"]:
+        lines.append(f"  Since the last run: {listed(summary['changes'])}")
+    return lines

@@ -1,0 +1,2 @@
+-- Rows of one list that link to the same study
+FROM duplicates

@@ -1,0 +1,56 @@
+-- The schema `store` is private. The views in views.sql are what people and programs read.
+CREATE SCHEMA store;
+
+CREATE TABLE store.format (version INTEGER);
+
+CREATE TABLE store.runs (
+    run_id INTEGER, list_name VARCHAR, started_at TIMESTAMP, seconds DOUBLE, input_file VARCHAR, headers VARCHAR[],
+    records INTEGER, records_scored INTEGER, linked INTEGER, review INTEGER, no_match INTEGER,
+    registry_date DATE, registry_studies INTEGER, semantic_coverage DOUBLE,
+    target_precision DOUBLE, link_threshold DOUBLE, no_match_threshold DOUBLE, confirm_threshold DOUBLE,
+    encoder VARCHAR, decision_model VARCHAR, version VARCHAR
+);
+
+-- Each list as of its latest run. `work_key` hashes all that the candidates were computed from.
+CREATE TABLE store.records (
+    list_name VARCHAR, record_key VARCHAR, run_id INTEGER, work_key VARCHAR, content VARCHAR,
+    record_id VARCHAR, row_number INTEGER, line INTEGER, title VARCHAR, local_status VARCHAR, department VARCHAR,
+    raw_text VARCHAR, cells VARCHAR[]
+);
+
+CREATE TABLE store.verdicts (
+    list_name VARCHAR, record_key VARCHAR, decision VARCHAR, nct_id VARCHAR, best_nct_id VARCHAR, probability DOUBLE,
+    declared_nct_id VARCHAR, id_status VARCHAR, title_score DOUBLE, criteria_score DOUBLE, outcome_score DOUBLE,
+    reason VARCHAR, decided_by VARCHAR
+);
+
+CREATE TABLE store.candidates (
+    list_name VARCHAR, record_key VARCHAR, rank INTEGER, nct_id VARCHAR, sources VARCHAR[], declared_as VARCHAR,
+    score DOUBLE, probability DOUBLE, evidence MAP(VARCHAR, DOUBLE), contributions MAP(VARCHAR, DOUBLE)
+);
+
+CREATE TABLE store.repairs (
+    list_name VARCHAR, record_key VARCHAR, field VARCHAR, kind VARCHAR, before VARCHAR, after VARCHAR
+);
+
+-- Each list has its own copy of its studies, as they were at its latest run.
+CREATE TABLE store.studies (
+    list_name VARCHAR, nct_id VARCHAR, title VARCHAR, official_title VARCHAR, acronym VARCHAR, status VARCHAR,
+    phase VARCHAR, sponsor VARCHAR, start_date DATE, enrollment INTEGER, conditions VARCHAR[], interventions VARCHAR[],
+    sites VARCHAR[], inclusion VARCHAR[], exclusion VARCHAR[], outcomes VARCHAR[]
+);
+
+CREATE TABLE store.changes (
+    run_id INTEGER, list_name VARCHAR, record_id VARCHAR, kind VARCHAR, nct_id VARCHAR, before VARCHAR, after VARCHAR
+);
+
+CREATE TABLE store.outcome_findings (
+    list_name VARCHAR, record_key VARCHAR, nct_id VARCHAR, kind VARCHAR, record_role VARCHAR, record_outcome VARCHAR,
+    registry_role VARCHAR, registry_outcome VARCHAR, registry_time_frame VARCHAR, score DOUBLE, registry_date DATE
+);
+
+-- A copy, for reading. decisions.sqlite is the original.
+CREATE TABLE store.decisions (
+    list_name VARCHAR, record_id VARCHAR, action VARCHAR, nct_id VARCHAR, decided_by VARCHAR, decided_at VARCHAR,
+    note VARCHAR
+);

@@ -1,0 +1,61 @@
+-- Public. docs/sql.md describes every column, and a released one never changes its meaning.
+CREATE VIEW runs AS
+SELECT * EXCLUDE (headers) FROM store.runs;
+
+CREATE VIEW links AS
+SELECT r.list_name, r.record_id, v.decision, v.nct_id, v.best_nct_id, v.probability, v.declared_nct_id, v.id_status,
+    r.title, s.title AS registry_title, v.title_score, v.criteria_score, v.outcome_score, v.reason, v.decided_by,
+    s.official_title AS registry_official_title, s.acronym AS registry_acronym, s.status AS registry_status,
+    s.phase AS registry_phase, s.sponsor AS registry_sponsor, s.start_date AS registry_start_date,
+    s.enrollment AS registry_enrollment,
+    r.local_status, r.department, r.row_number, r.line, r.raw_text, r.run_id, map(run.headers, r.cells) AS input
+FROM store.records r
+JOIN store.verdicts v ON v.list_name = r.list_name AND v.record_key = r.record_key
+JOIN store.runs run ON run.run_id = r.run_id
+LEFT JOIN store.studies s ON s.list_name = r.list_name AND s.nct_id = v.best_nct_id
+ORDER BY r.list_name, r.row_number;
+
+CREATE VIEW candidates AS
+SELECT r.list_name, r.record_id, r.row_number, c.rank, c.nct_id, s.title AS registry_title, c.probability, c.sources,
+    c.evidence, c.contributions
+FROM store.candidates c
+JOIN store.records r ON r.list_name = c.list_name AND r.record_key = c.record_key
+LEFT JOIN store.studies s ON s.list_name = c.list_name AND s.nct_id = c.nct_id
+ORDER BY r.list_name, r.row_number, c.rank;
+
+CREATE VIEW linked_trials AS
+SELECT r.list_name, r.record_id, r.row_number, v.nct_id, r.title, s.title AS registry_title, s.status AS registry_status,
+    s.phase AS registry_phase, s.inclusion AS registry_inclusion, s.exclusion AS registry_exclusion,
+    s.conditions AS registry_conditions, s.interventions AS registry_interventions, s.sites AS registry_sites,
+    s.outcomes AS registry_outcomes
+FROM store.records r
+JOIN store.verdicts v ON v.list_name = r.list_name AND v.record_key = r.record_key
+JOIN store.studies s ON s.list_name = r.list_name AND s.nct_id = v.nct_id
+ORDER BY r.list_name, r.row_number;
+
+CREATE VIEW duplicates AS
+SELECT list_name, nct_id, record_id, row_number, title, count(*) OVER (PARTITION BY list_name, nct_id) AS copies
+FROM linked_trials QUALIFY copies > 1 ORDER BY list_name, nct_id, row_number;
+
+CREATE VIEW repairs AS
+SELECT r.list_name, r.record_id, r.row_number, r.line, p.field, p.kind, p.before, p.after
+FROM store.repairs p JOIN store.records r ON r.list_name = p.list_name AND r.record_key = p.record_key
+ORDER BY r.list_name, r.row_number;
+
+CREATE VIEW changes AS
+SELECT c.*, run.started_at, c.run_id = run.latest AS is_latest
+FROM store.changes c
+JOIN (SELECT run_id, started_at, max(run_id) OVER (PARTITION BY list_name) AS latest FROM store.runs) run
+    ON run.run_id = c.run_id
+ORDER BY c.run_id, c.kind, c.record_id;
+
+-- A finding lapses when its record is no longer linked to the study that was audited.
+CREATE VIEW outcome_findings AS
+SELECT f.list_name, r.record_id, r.row_number, f.* EXCLUDE (list_name, record_key)
+FROM store.outcome_findings f
+JOIN store.records r ON r.list_name = f.list_name AND r.record_key = f.record_key
+JOIN store.verdicts v ON v.list_name = f.list_name AND v.record_key = f.record_key AND v.nct_id = f.nct_id
+ORDER BY f.list_name, r.row_number, f.kind, f.record_outcome, f.registry_outcome;
+
+CREATE VIEW decisions AS
+SELECT * REPLACE (nullif(nct_id, '') AS nct_id, left(decided_at, 26)::TIMESTAMP AS decided_at) FROM store.decisions;

@@ -1,0 +1,65 @@
+import itertools
+import random
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from tests.helpers import Office, new_office, run, write_dump
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+TREATMENTS = (
+    "Aspirin Metformin Warfarin Ibuprofen Lithium Insulin Heparin Morphine Ketamine Melatonin Prednisone Cisplatin "
+    "Tamoxifen Rituximab Losartan Digoxin Lidocaine Naloxone Zinc Caffeine Yoga Acupuncture Massage Hypnosis Probiotics"
+).split()
+DISEASES = (
+    "Asthma Migraine Psoriasis Epilepsy Glaucoma Malaria Sepsis Gout Lupus Anemia Melanoma Cirrhosis Tinnitus "
+    "Endometriosis Osteoporosis Schizophrenia Tuberculosis Pancreatitis Sarcoidosis Acne"
+).split()
+PEOPLE = ("Adults", "Women", "Veterans", "Athletes")
+
+
+@pytest.fixture(scope="session")
+def matched_demo(tmp_path_factory):
+    """Shared, so only for tests that change nothing."""
+    office = new_office(tmp_path_factory.mktemp("demo"))
+    office.match()
+    return office
+
+
+@pytest.fixture
+def office(matched_demo, tmp_path):
+    shutil.copytree(matched_demo.folder, tmp_path / "office")
+    return Office(tmp_path / "office")
+
+
+@pytest.fixture(scope="session")
+def crowd(tmp_path_factory):
+    """A workspace of 2,000 made-up studies, indexed with the small encoder, and each one's ID and parts."""
+    folder = tmp_path_factory.mktemp("crowd")
+    parts = list(itertools.product(TREATMENTS, DISEASES, PEOPLE))
+    random.Random(0).shuffle(parts)
+    studies = {f"NCT97{13 * number:06}": each for number, each in enumerate(parts)}
+    rows = [(n, f"{t} for {d} in {p}", f"A Randomized Trial of {t} in {p} With {d}") for n, (t, d, p) in studies.items()]
+    rows.append(("NCT97900001", "Weight Loss Surgery in Obese Adolescents", ""))
+    dump = write_dump(
+        folder / "dump",
+        studies=[("nct_id", "brief_title", "official_title"), *rows],
+        interventions=[("nct_id", "name"), *((n, each[0]) for n, each in studies.items())],
+        conditions=[("nct_id", "name"), *((n, each[1]) for n, each in studies.items())],
+    )
+    run("ingest", "--aact", dump, "--workspace", folder / "workspace")
+    run("index", "--workspace", folder / "workspace", "--encoder", SMALL_ENCODER)
+    return folder, studies
+
+
+@pytest.fixture
+def crowded(crowd, tmp_path, monkeypatch):
+    monkeypatch.setenv("TRIAL_LINK_ENCODER", SMALL_ENCODER)
+    shutil.copytree(crowd[0], tmp_path / "office")
+    office = Office(tmp_path / "office")
+    office.studies = crowd[1]
+    return office

@@ -1,0 +1,95 @@
+import random
+
+import polars as pl
+import pytest
+
+from linkage.records.reader import read_list
+
+DRUGS = ("Aspirin", "Metformin", "Warfarin", "Lithium", "Insulin", "Heparin")
+DISEASES = ("Asthma", "Migraine", "Psoriasis", "Epilepsy", "Glaucoma", "Gout")
+ITEMS = ("aged 18 years or over", "able to give consent", "no prior therapy", "adequate organ function", "not pregnant")
+LAYOUTS = [
+    ("Study Number", "Status", "Title", "Eligibility Criteria", "Sponsor"),
+    ("Study Number", "Eligibility Criteria", "Status", "Title"),
+    ("Study Number", "Sponsor", "Title", "Eligibility Criteria"),
+    ("Title", "Eligibility Criteria", "Status", "Study Number"),
+]
+
+
+def made_up_row(number, chance, delimiter):
+    is_damaged = chance.random() < 0.3
+    gaps = [chance.choice([delimiter, "\n", ". "]) if is_damaged else ". " for _ in range(3)]
+    return {
+        "Study Number": f"S{number:05}",
+        "Status": chance.choice(["Open", "Closed"]),
+        "Title": f"A Study of {chance.choice(DRUGS)} in {chance.choice(DISEASES)}",
+        "Eligibility Criteria": "Inclusion: " + "".join(chance.choice(ITEMS) + gap for gap in gaps) + chance.choice(ITEMS),
+        "Sponsor": chance.choice(["Fenwick Pharma", "Eastmere University", ""]),
+    }
+
+
+def read_text(tmp_path, *lines):
+    (tmp_path / "list.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return read_list(tmp_path / "list.txt").records
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_damage_loses_and_merges_no_record(tmp_path, layout, seed):
+    chance = random.Random(seed)
+    delimiter = chance.choice("|\t;,")
+    rows = [made_up_row(number, chance, delimiter) for number in range(60)]
+    records = read_text(tmp_path, delimiter.join(layout), *(delimiter.join(row[name] for name in layout) for row in rows))
+    assert [record.cells for record in records] == [{name: row[name] for name in layout} for row in rows]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_whatever_the_damage_every_word_comes_out_once(tmp_path, seed):
+    chance = random.Random(seed)
+    words = [f"w{number}x" for number in range(80)]
+    body = "".join(word + chance.choice(["|", "|", " ", "\n", '|"', '"|', "||", "\n\n"]) for word in words)
+    records = read_text(tmp_path, "ID|Title|Status", body)
+    text = " ".join(cell for record in records for cell in record.cells.values())
+    assert [word for word in words if text.count(word) != 1] == []
+
+
+SOUND = [f"S{n}|Open|Main Campus, East Clinic|A Study of {DRUGS[n % 6]} in {DISEASES[n // 6]}|2020-01-15" for n in range(30)]
+HEADER = "ID|Status|Sites|Title|Start"
+
+
+def test_a_site_does_not_stay_in_the_title(tmp_path):
+    *_, split, prefixed, own = read_text(
+        tmp_path, HEADER, *SOUND, "S31|Open|Main Campus|East Clinic|A Study of Tea|2020-01-15",
+        "S32|Open|Main Campus|East Clinic - A Study of Tea|2020-01-15", "S33|Open|Main Campus|East Clinic Study of Aging|2020-01-15",
+    )  # fmt: skip
+    assert [one.trial.title for one in (split, prefixed, own)] == ["A Study of Tea", "A Study of Tea", "East Clinic Study of Aging"]
+
+
+def test_a_record_beyond_repair_is_kept_with_its_line(tmp_path):
+    records = read_text(tmp_path, HEADER, *SOUND[:3], "S99|A Study of Tea in Gout", *SOUND[3:])
+    assert len(records) == 31
+    assert (records[3].line, records[3].raw_text) == (5, "S99|A Study of Tea in Gout")
+    assert "Line 5 has 2 fields" in records[3].problem
+
+
+def test_an_unclosed_quote_swallows_nothing(tmp_path):
+    records = read_text(tmp_path, HEADER, 'S99|Open|Main Campus|"Tea for Gout|2020-01-15', *SOUND)
+    assert (len(records), records[0].title) == (31, '"Tea for Gout')
+
+
+def test_text_repairs_are_all_listed():
+    frame = pl.DataFrame(
+        {"Title": ["CrohnÃ©<br>diet"], "Purpose": ["To study gout. Inclusion criteria: adults"], "Keywords": ["]gout]diet"]}
+    )
+    record = read_list(frame).records[0]
+    assert {(repair.field, repair.kind) for repair in record.repairs} == {
+        ("Title", "encoding"), ("Title", "html"), ("Purpose", "criteria_in_purpose"), ("Keywords", "keywords"),
+    }  # fmt: skip
+    assert (record.title, record.trial.criteria, record.trial.keywords) == ("Crohné diet", "Inclusion criteria: adults", ("gout", "diet"))
+
+
+def test_keys_are_distinct_and_outlast_reordering():
+    frame = pl.DataFrame({"ID": ["1", "2", "2", "", "3", "3"], "Title": ["a", "b", "c", "d", "e", "e"]})
+    forward, backward = ({(r.title, r.key) for r in read_list(rows).records} for rows in (frame, frame.reverse()))
+    assert forward == backward
+    assert len({key for _, key in forward}) == 6

@@ -1,0 +1,113 @@
+import shutil
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from linkage.errors import InputError, SuspiciousDataError
+from linkage.registry.build import ingest
+from linkage.registry.reader import Registry
+from linkage.workspace.layout import Workspace
+from tests.helpers import DEMO_DUMP, HIP, VELOTINIB, append, edit, write_dump
+
+NCT = "NCT97000013"
+
+
+@pytest.fixture
+def space(tmp_path):
+    return Workspace(tmp_path / "workspace", create=True)
+
+
+def study_in(space, nct_id=NCT):
+    with Registry(space) as registry:
+        return registry.studies([nct_id])[nct_id]
+
+
+def zipped(tmp_path, name="20260301_export_ctgov"):
+    return Path(shutil.make_archive(tmp_path / name, "zip", DEMO_DUMP))
+
+
+def test_a_zip_and_its_folder_give_one_registry(space, tmp_path):
+    from_folder, from_zip = ingest(space, DEMO_DUMP), ingest(space, zipped(tmp_path))
+    assert from_zip.fingerprint == from_folder.fingerprint
+    assert (from_zip.studies, from_zip.changed) == (20, 0)
+    assert (from_folder.snapshot_date, from_zip.snapshot_date) == (date(2026, 1, 5), date(2026, 3, 1))
+    with Registry(space) as registry:
+        assert registry.current_ids(["NCT98004521", VELOTINIB, NCT]) == {"NCT98004521": HIP, VELOTINIB: VELOTINIB}
+        assert registry.lexicon.terms("QX-4417") == ["velotinib"]
+
+
+def test_the_2021_form_reads_as_todays(space, tmp_path):
+    header = ("nct_id", "brief_title", "official_title", "overall_status", "phase", "study_type")
+    old = write_dump(
+        tmp_path / "old",
+        studies=[header, (NCT, "A", "", "Active, not recruiting", "Phase 1/Phase 2", "Observational [Patient Registry]")],
+        id_information=[("id", "nct_id", "id_type", "id_value"), (1, NCT, "nct_alias", "NCT97000026"), (2, NCT, "org_study_id", "X-1")],
+    )
+    ingest(space, old)
+    study = study_in(space)
+    assert (study.status, study.phase, study.study_type) == ("ACTIVE_NOT_RECRUITING", "PHASE1/PHASE2", "OBSERVATIONAL")
+    assert (study.retired_ids, study.identifiers) == (["NCT97000026"], ["X-1"])
+
+
+def test_the_dialect(space, tmp_path):
+    plain = [(f"NCT96{number:06}", "Plain", "", "") for number in range(30_000)]
+    dump = write_dump(
+        tmp_path / "dump",
+        studies=[("nct_id", "brief_title", "official_title", "phase"), *plain, (NCT, "This | that", "Two~lines", "NA")],
+        eligibilities=[("nct_id", "criteria"), (NCT, "* Age \\> 18~* \\~5 mg\r~* a\\b|c")],
+    )
+    ingest(space, dump)
+    study = study_in(space)
+    assert (study.brief_title, study.official_title, study.phase) == ("This | that", "Two lines", "NA")
+    assert study.criteria == "* Age > 18\n* ~5 mg\n* a\\b|c"
+
+
+def test_a_withheld_title_is_not_matched_on(space, tmp_path):
+    title = "[Trial of device that is not approved or cleared by the U.S. FDA]"
+    ingest(space, write_dump(tmp_path / "dump", studies=[("nct_id", "brief_title", "official_title"), (NCT, title, title)]))
+    assert study_in(space).titles == []
+
+
+def test_only_content_counts_as_change(space, tmp_path):
+    dump = shutil.copytree(DEMO_DUMP, tmp_path / "dump")
+    ingest(space, dump)
+    header, *rows = (dump / "design_outcomes.txt").read_text().splitlines()
+    (dump / "design_outcomes.txt").write_text("\n".join([header, *("9" + row for row in reversed(rows))]) + "\n")
+    edit(dump / "studies.txt", "2026-01-05", "2026-01-06")
+    edit(dump / "eligibilities.txt", "Hearing loss", "Deafness")
+    snapshot = ingest(space, dump)
+    assert (snapshot.added, snapshot.changed, snapshot.removed) == (0, 1, 0)
+
+
+def truncated(tmp_path, dump):
+    path = zipped(tmp_path)
+    path.write_bytes(path.read_bytes()[:-300])
+    return path
+
+
+def postgres(tmp_path, dump):
+    (tmp_path / "pg").mkdir()
+    (tmp_path / "pg" / "postgres.dmp").write_bytes(b"PGDMP")
+    return Path(shutil.make_archive(tmp_path / "pg", "zip", tmp_path / "pg"))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "error", "cause"),
+    [
+        (truncated, InputError, "truncated"),
+        (postgres, InputError, "PostgreSQL"),
+        (lambda _, dump: edit(dump / "studies.txt", "brief_title", "name"), InputError, "no column brief_title"),
+        (lambda _, dump: append(dump / "studies.txt", "NCT98999990|Cut sh"), InputError, "cut short"),
+        (lambda _, dump: append(dump / "studies.txt", HIP + "|Again" + "|" * 9), InputError, "more than once"),
+        (lambda _, dump: (dump / "studies.txt").unlink(), InputError, "no studies.txt"),
+        (lambda _, dump: (dump / "eligibilities.txt").unlink(), SuspiciousDataError, "0 studies with criteria"),
+    ],
+)
+def test_a_bad_dump_is_named_and_the_registry_stays(space, tmp_path, spoil, error, cause):
+    ingest(space, DEMO_DUMP)
+    before, dump = space.registry.read_bytes(), shutil.copytree(DEMO_DUMP, tmp_path / "dump")
+    with pytest.raises(error, match=cause):
+        ingest(space, spoil(tmp_path, dump) or dump)
+    assert space.registry.read_bytes() == before
+    assert not list(space.folder.glob(".*.draft"))
