@@ -9,7 +9,7 @@ from linkage.text.words import stem, words
 _MOSTLY = 0.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lexicon:
     size: int
     studies_with: dict[str, int]

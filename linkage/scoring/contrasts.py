@@ -1,6 +1,7 @@
 """Words that tell sibling trials apart."""
 
 import re
+from collections.abc import Iterable
 
 # Within a group, a trial is usually one thing or another.
 _CLINICAL = {
@@ -78,6 +79,13 @@ def offshoots(folded: str) -> frozenset[str]:
 def parts_named(folded: str) -> frozenset[str]:
     """The labels in "cohort B" and "substudy 02"."""
     return frozenset(label.lstrip("0") for _, label in _PART.findall(folded))
+
+
+def merged(several: Iterable[Choices]) -> Choices:
+    found: Choices = {}
+    for choices in several:
+        found |= {group: names | found.get(group, frozenset()) for group, names in choices.items()}
+    return found
 
 
 def contradictions(first: Choices, second: Choices) -> list[str]:

@@ -1,6 +1,5 @@
 """A record or a study in the one form in which they are compared."""
 
-import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,11 +11,11 @@ from linkage.registry.entries import acronym_words, listed_words, own_keys
 from linkage.registry.lexicon import Lexicon
 from linkage.registry.study import Study
 from linkage.scoring import contrasts, trial_names
+from linkage.scoring.title import Title, read_title
 from linkage.text.boilerplate import without_form_labels
-from linkage.text.glossary import SHORT_FORM, shipped_glossary
 from linkage.text.identifiers import codes_in
 from linkage.text.normalise import clean, fold
-from linkage.text.words import STOP_WORDS, phases_named, stems, words
+from linkage.text.words import STOP_WORDS, stems, words
 
 # Words that many organisations' names have.
 _ORGANISATION_WORDS = frozenset(
@@ -27,18 +26,6 @@ _ORGANISATION_WORDS = frozenset(
         science sciences trust nhs comprehensive general dr md phd prof"""
     )
 )
-
-
-class Title:
-    def __init__(self, text: str, lexicon: Lexicon) -> None:
-        self.text, self.folded = text, fold(text)
-        self.terms = lexicon.terms(text)
-        self.weights = {term: lexicon.rarity(term) for term in self.terms}
-        self.total = sum(self.weights.values())
-        self.norm = math.hypot(*self.weights.values())
-        self.joined = " ".join(self.terms)
-        self.pairs = set(zip(self.terms, self.terms[1:], strict=False))
-        self.letter_runs = {self.joined[at : at + 4] for at in range(len(self.joined) - 3)}
 
 
 @dataclass(kw_only=True)
@@ -61,18 +48,9 @@ class Profile:
         return {term: weight for title in self.titles for term, weight in title.weights.items()}
 
     @cached_property
-    def title_text(self) -> str:
-        return " ; ".join(title.folded for title in self.titles)
-
-    @cached_property
     def in_titles(self) -> set[str]:
-        """The titles' terms, with what their abbreviations stand for and what their phrases are shortened to."""
-        glossary, terms = shipped_glossary(), set(self.title_weights)
-        for title in self.titles:
-            for short in SHORT_FORM.findall(title.text) if not title.text.isupper() else ():
-                terms.update(self.lexicon.terms(glossary.long_form(short, set()) or ""))
-            terms.update(self.lexicon.term(short.lower()) for short, _ in glossary.short_forms(title.terms))
-        return terms | {self.lexicon.term(word) for word in acronym_words(self.acronym)}
+        acronym = {self.lexicon.term(word) for word in acronym_words(self.acronym)} if self.acronym else set()
+        return acronym.union(self.title_weights, *(title.other_forms for title in self.titles))
 
     @cached_property
     def anywhere(self) -> set[str]:
@@ -86,14 +64,12 @@ class Profile:
 
     @cached_property
     def initials(self) -> str:
-        return "".join(word[0] for word in re.findall(r"[a-z]+|;", self.title_text) if word not in STOP_WORDS)
+        text = " ; ".join(title.folded for title in self.titles)
+        return "".join(word[0] for word in re.findall(r"[a-z]+|;", text) if word not in STOP_WORDS)
 
     @cached_property
     def stands_for(self) -> dict[str, list[str]]:
-        """For each abbreviation in the titles, the terms of its long form."""
-        shorts = {short for title in self.titles for short in SHORT_FORM.findall(title.text)}
-        longs = {short: shipped_glossary().long_form(short, set()) for short in shorts}
-        return {self.lexicon.term(short.lower()): self.lexicon.terms(long or "") for short, long in longs.items()}
+        return {short: long for title in self.titles for short, long in title.stands_for.items()}
 
     @cached_property
     def title_treatments(self) -> set[str]:
@@ -117,38 +93,43 @@ class Profile:
 
     @cached_property
     def names(self) -> set[str]:
-        found = {name for title in self.titles for name in trial_names.names_in(title.text, self.lexicon)}
-        return found | {key for key in [trial_names.name_key(self.acronym)] if len(key) >= 3}
+        own = {key for key in [trial_names.name_key(self.acronym)] if len(key) >= 3}
+        return own.union(*(title.names for title in self.titles))
 
     @cached_property
     def spellable(self) -> set[str]:
-        return trial_names.spellable(f"{self.title_text} {self.acronym}") | self.names | {key.lower() for key in self.keys}
+        in_titles = (title.spellable for title in self.titles)
+        return self.names.union(trial_names.spellable(self.acronym), map(str.lower, self.keys), *in_titles)
 
     @cached_property
     def title_keys(self) -> set[str]:
         """Numbers that the titles quote. A drug's code is not one."""
-        quoted = codes_in(" ; ".join((*(title.text for title in self.titles), self.acronym)))
+        quoted = set(codes_in(self.acronym)).union(*(title.codes for title in self.titles))
         return {key for key in quoted if not self.lexicon.is_treatment(self.lexicon.term(key.lower()))}
 
     @cached_property
+    def title_phases(self) -> frozenset[int]:
+        return frozenset(phase for title in self.titles for phase in title.phases)
+
+    @cached_property
     def phases(self) -> frozenset[int]:
-        return self.listed_phases | phases_named(self.title_text)
+        return self.listed_phases | self.title_phases
 
     @cached_property
     def clinical(self) -> contrasts.Choices:
-        return contrasts.clinical_choices(self.title_text)
+        return contrasts.merged(title.clinical for title in self.titles)
 
     @cached_property
     def design(self) -> contrasts.Choices:
-        return contrasts.design_choices(self.title_text)
+        return contrasts.merged(title.design for title in self.titles)
 
     @cached_property
-    def offshoots(self) -> frozenset[str]:
-        return contrasts.offshoots(self.title_text)
+    def offshoots(self) -> set[str]:
+        return {kind for title in self.titles for kind in title.offshoots}
 
     @cached_property
-    def parts(self) -> frozenset[str]:
-        return contrasts.parts_named(self.title_text)
+    def parts(self) -> set[str]:
+        return {part for title in self.titles for part in title.parts}
 
     @cached_property
     def sponsor_words(self) -> list[str]:
@@ -195,5 +176,5 @@ def profile_of_study(study: Study, lexicon: Lexicon) -> Profile:
 
 
 def _titles(texts: Iterable[str], lexicon: Lexicon) -> list[Title]:
-    titles = (Title(text[:1_000], lexicon) for text in texts)
+    titles = (read_title(text, lexicon) for text in texts)
     return [title for title in titles if title.total]

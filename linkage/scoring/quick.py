@@ -15,6 +15,7 @@ from linkage.scoring.trial_names import without_number
 from linkage.text.words import words
 
 _EUDRACT = re.compile(r"20\d\d0\d{7}")
+_SAME_START_YEARS = 0.125
 QUICK_LEADS = {"cosine_lead": "title_cosine", "letters_lead": "title_letters", "found_lead": "record_words_found"}
 
 
@@ -95,7 +96,7 @@ def _compare_titles(record: Profile, study: Profile, in_study: set[str]) -> Evid
     def weight(terms: Iterable[str]) -> float:
         return math.fsum(map(rarity, terms))
 
-    return {
+    evidence = {
         "title_cosine": _cosine(mine, theirs),
         "title_letters": max(_dice(first.letter_runs, second.letter_runs) for first, second in pairs),
         "title_order": max(fuzz.ratio(first.joined, second.joined) for first, second in pairs) / 100,
@@ -116,7 +117,12 @@ def _compare_titles(record: Profile, study: Profile, in_study: set[str]) -> Evid
         "treatments_only_in_study": weight(study.title_treatments - in_record),
         "diseases_only_in_record": weight(record.title_diseases - in_study),
         "diseases_only_in_study": weight(study.title_diseases - in_record),
+        "words_unshared": math.log1p(len(mine.weights.keys() ^ theirs.weights.keys())),
     }
+    # One side saying more is usual. Each saying something that the other lacks is the mark of a sibling.
+    for kind in ("rarest", "treatments", "diseases"):
+        evidence[f"{kind}_swapped"] = min(evidence[f"{kind}_only_in_{side}"] for side in ("record", "study"))
+    return evidence
 
 
 def _compare_names(record: Profile, study: Profile) -> Evidence:
@@ -160,6 +166,9 @@ def _compare_contrasts(record: Profile, study: Profile) -> Evidence:
     if record.numbers and study.numbers:
         shared = len(record.numbers & study.numbers)
         evidence["numbers_agree"] = shared - min(len(record.numbers), len(study.numbers)) + min(shared, 3) / 3
+        evidence["numbers_swapped"] = float(bool(record.numbers - study.numbers and study.numbers - record.numbers))
+    if record.title_phases and study.title_phases:
+        evidence["title_phase_differs"] = float(record.title_phases != study.title_phases)
     if record.phases and study.phases:
         evidence["phase_agrees"] = 1.0 if record.phases == study.phases else 0.0 if record.phases & study.phases else -1.0
     return evidence
@@ -182,8 +191,12 @@ def _compare_fields(record: Profile, study: Profile) -> Evidence:
         evidence["investigator_agrees"] = float(any(surnames and surnames <= set(words(p)) for p in study.people))
     if record.start_date and study.start_date:
         evidence["years_apart"] = abs((record.start_date - study.start_date).days) / 365.25
+        evidence["same_start"] = float(evidence["years_apart"] <= _SAME_START_YEARS)
     if record.enrollment and study.enrollment:
         evidence["enrollment_apart"] = abs(math.log(record.enrollment / study.enrollment))
+        # Round numbers are often equal by chance.
+        is_round = record.enrollment % 10 == 0
+        evidence["same_enrollment"] = (record.enrollment == study.enrollment) * (0.5 if is_round else 1.0)
     return evidence
 
 

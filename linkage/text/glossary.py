@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import pairwise
 from json import loads
 
 from linkage.text.abbreviations import defined_abbreviations
@@ -35,10 +36,16 @@ class Glossary:
 
     def short_forms(self, terms: list[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
         """The usual abbreviation of each phrase among a text's stems, and that phrase."""
-        for start in range(len(terms)):
+        for start, opening in enumerate(pairwise(terms)):
+            if opening not in self._openings:
+                continue
             for end in range(start + 2, min(start + _LONGEST_PHRASE, len(terms)) + 1):
                 if short := self._short_of.get(tuple(terms[start:end])):
                     yield short, tuple(terms[start:end])
+
+    @cached_property
+    def _openings(self) -> set[tuple[str, ...]]:
+        return {phrase[:2] for phrase in self._short_of}
 
     @cached_property
     def _short_of(self) -> dict[tuple[str, ...], str]:
