@@ -1,6 +1,7 @@
 import itertools
 import random
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -63,3 +64,10 @@ def crowded(crowd, tmp_path, monkeypatch):
     office = Office(tmp_path / "office")
     office.studies = crowd[1]
     return office
+
+
+@pytest.fixture
+def wordnet():
+    if not (folder := Path("/usr/share/wordnet")).exists():
+        pytest.skip("WordNet is not installed.")
+    return folder

@@ -12,8 +12,6 @@ from linkage.text.normalise import digest
 from linkage.workspace.files import read_json, write_json
 
 TARGET_PRECISIONS = (0.8, 0.85, 0.9, 0.93, 0.95, 0.96, 0.97, 0.98, 0.985, 0.99, 0.995, 0.999)
-# Wrong links grow about as this power of the registry's size. docs/accuracy.md has the measurement.
-GROWTH_POWER = 0.3
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,7 @@ class DecisionModel:
     no_match_below: float
     confirm_from: float
     registry_size: int
+    growth_power: float = 0.0
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -55,7 +54,7 @@ class DecisionModel:
         """A registry larger than the one in training holds more look-alikes, so it takes longer odds to link."""
         check_target_precision(target_precision)
         link = float(np.interp(target_precision, TARGET_PRECISIONS, self.link_from))
-        odds = link / (1 - link) * max(1, registry_size / self.registry_size) ** GROWTH_POWER
+        odds = link / (1 - link) * max(1, registry_size / self.registry_size) ** self.growth_power
         return Thresholds(odds / (1 + odds), self.no_match_below, self.confirm_from)
 
 

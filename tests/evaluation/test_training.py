@@ -1,0 +1,69 @@
+import json
+import shutil
+
+from click.testing import CliRunner
+
+from linkage.evaluation import accuracy, registry_weights
+from linkage.registry.reader import Registry
+from linkage.scoring.model import DecisionModel
+from linkage.scoring.reranker_training import title_examples
+from linkage.workspace.layout import Workspace
+from tests.helpers import ROOT, write_table
+
+
+def terse_rows(office, count):
+    """Titles that are right but so short that the shipped model doubts them."""
+    return [(f"R{at}", nct_id, f"{t} {d} {p} local list entry") for at, (nct_id, (t, d, p)) in enumerate(office.studies.items())][:count]
+
+
+def test_train_needs_enough_labels(office):
+    assert "at least 50 rows" in office.run("train", expect=3).stderr
+
+
+def test_a_better_model_is_kept_and_used(crowded):
+    rows = terse_rows(crowded, 60)
+    write_table(crowded.list, [("ID", "Title"), *((name, title) for name, _, title in rows)])
+    truth = write_table(crowded.folder / "truth.csv", [("record_id", "nct_id"), *(row[:2] for row in rows)])
+    crowded.match()
+    result = crowded.run("train", "--truth", truth, "--format", "json")
+    loss = next(row for row in json.loads(result.stdout) if row["figure"] == "log loss")
+    assert float(loss["trained (cross-validated)"]) < float(loss["shipped"])
+    crowded.match()
+    before, after = crowded.sql("FROM runs ORDER BY run_id")
+    assert (before["decision_model"], after["decision_model"]) == ("shipped", "trained")
+    assert after["linked"] > before["linked"]
+
+
+def test_a_model_that_is_no_better_is_dropped(crowded):
+    rows = [(n, f"A Randomized Trial of {t} in {p} With {d}") for n, (t, d, p) in crowded.studies.items()][:50]
+    write_table(crowded.list, [("NCT ID", "Title"), *rows])
+    crowded.match()
+    assert "nothing was changed" in crowded.run("train").stderr
+    assert not (crowded.workspace / "decision.json").exists()
+
+
+def test_the_reranker_never_sees_excluded_studies(crowded, tmp_path):
+    excluded = {nct_id for nct_id, parts in crowded.studies.items() if parts[1] == "Asthma"}
+    with Registry(Workspace(crowded.workspace)) as registry:
+        seen = [str(title_examples(registry, 100, left_out)) for left_out in (set(), excluded)]
+    assert ["asthma" in text for text in seen] == [True, False]
+    arguments = ["--workspace", crowded.workspace, "--output", tmp_path / "weights", "--studies", "10"]
+    assert "titles of 10 studies" in CliRunner().invoke(registry_weights.main, list(map(str, arguments))).stderr
+    assert (tmp_path / "weights/reranker/adapter_model.safetensors").stat().st_size < 2e6
+
+
+def test_one_command_fills_the_accuracy_page(crowded, tmp_path):
+    rows = terse_rows(crowded, 50)
+    lists = {"trials": rows[:40], "publications": rows[40:], "unregistered": [(f"U{n}", "", f"Zinc for hiccups {n}") for n in range(10)]}
+    for name, own in (lists | {"export": lists["trials"]}).items():
+        write_table(tmp_path / f"{name}.{'txt' if name == 'export' else 'csv'}", [("ID", "Title"), *((r[0], r[2]) for r in own)])
+        header = ("record_id", "nct_id", "registered_as", "nct_cell", "clean_title")
+        write_table(tmp_path / f"{name}.truth.csv", [header, *((r[0], r[1], r[1], "missing", r[2]) for r in own)])
+    page = shutil.copy(ROOT / "docs/accuracy.md", tmp_path / "accuracy.md")
+    arguments = [tmp_path, "--workspace", crowded.workspace, "--page", page, "--save-model", tmp_path / "model.json"]
+    CliRunner().invoke(accuracy.main, list(map(str, arguments)), catch_exceptions=False)
+    text = page.read_text()
+    assert "| `missing` | 40 | 40 |" in text
+    assert "| 2,001 |" in text
+    assert "| BM25 over stems | 1.000 |" in text
+    assert DecisionModel.load(tmp_path / "model.json").registry_size == 2001

@@ -1,0 +1,125 @@
+"""After each fault the last good results are whole, and the next run recovers."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from linkage.workspace.layout import Workspace
+from tests.helpers import append, drop_lines
+
+KILL_AFTER = """
+import os, signal, {module} as module
+owner, name = eval("module.{path}".rpartition(".")[0]), "{path}".rpartition(".")[2]
+original = getattr(owner, name)
+setattr(owner, name, lambda *given, **named: (original(*given, **named), os.kill(os.getpid(), signal.SIGKILL)))
+"""
+# The kernel refuses to let any file pass this size, as it does when a disk is full.
+FILL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
+HOLD_OPEN = """
+import duckdb, sys
+connection = duckdb.connect(sys.argv[1], read_only=True)
+for _ in sys.stdin:
+    print(connection.sql("SELECT count(*) FROM links").fetchall()[0][0], flush=True)
+"""
+
+
+@pytest.fixture
+def night(office):
+    """An office with a new row and its new study waiting."""
+    append(office.list, "S113|Open|Speech|||Singing lessons for stammering in schoolchildren|||")
+    append(office.dump / "studies.txt", "NCT98400001|Singing Lessons for Stammering in Schoolchildren|||||||||")
+    office.before = office.output.read_bytes(), office.links()
+    return office
+
+
+def assert_recovers(office):
+    office.match()
+    assert office.links()["S113"]["nct_id"] == "NCT98400001"
+    assert b"NCT98400001" in office.output.read_bytes()
+    assert not list(office.folder.rglob("*.draft"))
+
+
+def assert_whole_and_recovers(office):
+    assert (office.output.read_bytes(), office.links()) == office.before
+    assert_recovers(office)
+
+
+@pytest.mark.parametrize(
+    ("module", "path"),
+    [
+        ("linkage.registry.build", "add_staged_studies"),
+        ("linkage.candidates.graph", "Graph.save"),
+        ("linkage.scoring.matcher", "Matcher.read_closely"),
+        ("linkage.results.publish", "_write_verdicts"),
+    ],
+)
+def test_killed_at_each_stage(night, module, path):
+    job = night.spawn(*night.match_arguments, before=KILL_AFTER.format(module=module, path=path))
+    job.communicate()
+    assert job.returncode == -signal.SIGKILL
+    assert_whole_and_recovers(night)
+
+
+def test_killed_while_writing_the_output(night):
+    job = night.spawn(*night.match_arguments, before=KILL_AFTER.format(module="polars", path="DataFrame.write_csv"))
+    job.communicate()
+    assert (job.returncode, night.output.read_bytes()) == (-signal.SIGKILL, night.before[0])
+    assert_recovers(night)
+
+
+@pytest.mark.parametrize("is_ingested", [False, True])
+def test_a_full_disk(night, is_ingested):
+    if is_ingested:
+        night.run("ingest", "--aact", night.dump)
+    job = night.spawn(*night.match_arguments, before=FILL_DISK)
+    assert "free space" in job.communicate()[1]
+    assert job.returncode == 7
+    assert_whole_and_recovers(night)
+
+
+def test_an_analyst_has_the_results_open(night):
+    command = [sys.executable, "-c", HOLD_OPEN, night.workspace / "results.duckdb"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as analyst:
+        analyst.stdin.write("\n")
+        assert analyst.stdout.readline() == "12\n"
+        assert_whole_and_recovers(night)
+        assert analyst.communicate("\n")[0] == "12\n"
+
+
+def test_two_jobs_at_once(night):
+    with Workspace(night.workspace).lock("job"):
+        job = night.spawn(*night.match_arguments)
+        assert "Another trial-link job" in job.communicate()[1]
+    assert job.returncode == 4
+    assert_whole_and_recovers(night)
+
+
+def test_a_shrunken_dump(night):
+    whole = (night.dump / "studies.txt").read_bytes()
+    drop_lines(night.dump / "studies.txt", "PHASE3")
+    assert "--allow-shrink" in night.match(expect=5).stderr
+    (night.dump / "studies.txt").write_bytes(whole)
+    assert_whole_and_recovers(night)
+
+
+def test_a_shrunken_list(night):
+    whole = night.list.read_bytes()
+    night.list.write_bytes(b"".join(whole.splitlines(keepends=True)[:2]))
+    assert "has 1 rows, and had 12" in night.match(expect=5).stderr
+    night.list.write_bytes(whole)
+    assert_whole_and_recovers(night)
+
+
+def test_a_model_that_cannot_be_downloaded(night, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert "name a folder that holds the model" in night.match("--reranker", "made-up/absent", expect=6).stderr
+    monkeypatch.undo()
+    assert_whole_and_recovers(night)
+
+
+@pytest.mark.parametrize("name", ["registry.duckdb", "score-cache.sqlite"])
+def test_a_damaged_file_that_can_be_remade(night, name):
+    (night.workspace / name).write_bytes(b"damaged" * 1000)
+    assert_recovers(night)
