@@ -85,7 +85,11 @@ def match(
 
             records = with_spelling_corrected(listing.records, registry, " + ".join(listing.mapping["title"]))
             rejected = rejections(space, name, records)
-            keys = work_keys(records, rejected, (registry.snapshot.fingerprint, index.version, readers.identity, model.identity, site))
+            keys = work_keys(
+                records,
+                rejected,
+                (registry.snapshot.fingerprint, index.version, readers.identity, model.identity, site),
+            )
             unchanged = unchanged_keys(space, name, keys)
             fresh = [record for record in records if record.key not in unchanged]
             found = Matcher(registry, readers, index).candidates(fresh, model, site=site, rejected=rejected)
@@ -100,7 +104,13 @@ def match(
                 **{f"{kind}_threshold": threshold for kind, threshold in vars(thresholds).items()},
             }  # fmt: skip
             candidates = {record.key: each for record, each in zip(fresh, found, strict=True)}
-            run = Run(list_name=name, listing=replace(listing, records=records), work_keys=keys, candidates=candidates, facts=facts)
+            run = Run(
+                list_name=name,
+                listing=replace(listing, records=records),
+                work_keys=keys,
+                candidates=candidates,
+                facts=facts,
+            )
             publish_run(space, registry, run, max(1, keep_runs))
         with reading(space) as results:
             result = MatchResult(links_frame(results, name), summarise(results, name))

@@ -12,14 +12,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-TREATMENTS = (
-    "Aspirin Metformin Warfarin Ibuprofen Lithium Insulin Heparin Morphine Ketamine Melatonin Prednisone Cisplatin "
-    "Tamoxifen Rituximab Losartan Digoxin Lidocaine Naloxone Zinc Caffeine Yoga Acupuncture Massage Hypnosis Probiotics"
-).split()
-DISEASES = (
-    "Asthma Migraine Psoriasis Epilepsy Glaucoma Malaria Sepsis Gout Lupus Anemia Melanoma Cirrhosis Tinnitus "
-    "Endometriosis Osteoporosis Schizophrenia Tuberculosis Pancreatitis Sarcoidosis Acne"
-).split()
+TREATMENTS = """
+    Aspirin Metformin Warfarin Ibuprofen Lithium Insulin Heparin Morphine Ketamine Melatonin Prednisone Cisplatin
+    Tamoxifen Rituximab Losartan Digoxin Lidocaine Naloxone Zinc Caffeine Yoga Acupuncture Massage Hypnosis
+    Probiotics
+""".split()
+DISEASES = """
+    Asthma Migraine Psoriasis Epilepsy Glaucoma Malaria Sepsis Gout Lupus Anemia Melanoma Cirrhosis Tinnitus
+    Endometriosis Osteoporosis Schizophrenia Tuberculosis Pancreatitis Sarcoidosis Acne
+""".split()
 PEOPLE = ("Adults", "Women", "Veterans", "Athletes")
 
 
@@ -44,7 +45,9 @@ def crowd(tmp_path_factory):
     parts = list(itertools.product(TREATMENTS, DISEASES, PEOPLE))
     random.Random(0).shuffle(parts)
     studies = {f"NCT97{13 * number:06}": each for number, each in enumerate(parts)}
-    rows = [(n, f"{t} for {d} in {p}", f"A Randomized Trial of {t} in {p} With {d}") for n, (t, d, p) in studies.items()]
+    rows = [
+        (n, f"{t} for {d} in {p}", f"A Randomized Trial of {t} in {p} With {d}") for n, (t, d, p) in studies.items()
+    ]
     rows.append(("NCT97900001", "Weight Loss Surgery in Obese Adolescents", ""))
     dump = write_dump(
         folder / "dump",

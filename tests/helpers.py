@@ -18,7 +18,7 @@ VELOTINIB, VERITY, EXTENSION = "NCT98113417", "NCT98126834", "NCT98140251"
 NEOADJUVANT, ADJUVANT, SMOKING = "NCT98153668", "NCT98167085", "NCT98180502"
 ZENITH, HIP, PROTON, SLEEP = "NCT98193919", "NCT98220753", "NCT98234170", "NCT98261004"
 COHORT_A, COHORT_B = "NCT98341506", "NCT98354923"
-HOSTILE = "=1+1 \"Robert'); DROP VIEW links;--\" <blink onclick=x()>tasquitinib</blink> &amp; <script>document.title=1</script>"
+HOSTILE = '=1+1 "Robert\'); DROP VIEW links;--" <blink onclick=x()>tasquitinib</blink> &amp; <script>x()</script>'
 
 
 def run(*arguments, expect=0):
@@ -31,7 +31,11 @@ def spawn(*arguments, before="", **options):
     """The command in a process of its own. `before` is Python to run there first."""
     code = f"{before}\nfrom linkage.cli import main\nmain()"
     return subprocess.Popen(
-        [sys.executable, "-c", code, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+        [sys.executable, "-c", code, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        **options,
     )
 
 

@@ -41,17 +41,30 @@ def test_examples_run(page, office, monkeypatch):
 
 
 def test_every_command_is_documented_and_every_flag_is_real():
-    flags = {flag for _, command in commands(main) for option in command.params for flag in option.opts + option.secondary_opts}
+    flags = {
+        flag
+        for _, command in commands(main)
+        for option in command.params
+        for flag in option.opts + option.secondary_opts
+    }
     assert not [path for path, _ in commands(main) if f"trial-link {' '.join(path)}" not in MANUAL]
-    used = {flag for line in re.findall(r"trial-link [^`\n]*", MANUAL.replace("\\\n", "")) for flag in re.findall(r"--[\w-]+", line)}
+    used = {
+        flag
+        for line in re.findall(r"trial-link [^`\n]*", MANUAL.replace("\\\n", ""))
+        for flag in re.findall(r"--[\w-]+", line)
+    }
     assert used <= flags | {"--help"}
 
 
 def test_every_view_column_and_field_is_documented(matched_demo):
-    columns = matched_demo.sql("FROM information_schema.columns WHERE table_catalog = 'results' AND table_schema = 'main'")
+    columns = matched_demo.sql(
+        "FROM information_schema.columns WHERE table_catalog = 'results' AND table_schema = 'main'"
+    )
     page = (ROOT / "docs/sql.md").read_text()
     assert len(columns) > 50
-    assert not {name for column in columns for name in (column["table_name"], column["column_name"]) if f"`{name}`" not in page}
+    assert not {
+        name for column in columns for name in (column["table_name"], column["column_name"]) if f"`{name}`" not in page
+    }
     assert not [field for field in FIELDS if f"`{field}`" not in (ROOT / "docs/inputs.md").read_text()]
 
 

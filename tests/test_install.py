@@ -25,6 +25,8 @@ def test_an_installed_copy_runs_the_main_job(tmp_path):
     wanted |= {"linkage" / file.relative_to(source) for file in source.glob("sql/**/*.*")}
     assert not {file for file in wanted if not (site / file).exists()}
     elsewhere = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    assert call(sys.executable, "-c", "import linkage.sql; print(linkage.sql.__file__)", **elsewhere).startswith(str(site))
+    assert call(sys.executable, "-c", "import linkage.sql; print(linkage.sql.__file__)", **elsewhere).startswith(
+        str(site)
+    )
     call(site / "bin/trial-link", "match", "--input", DEMO_LIST, "--aact", DEMO_DUMP, **elsewhere)
     assert VERITY in call(site / "bin/trial-link", "sql", "FROM linked_trials", **elsewhere)

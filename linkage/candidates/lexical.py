@@ -10,6 +10,7 @@ from linkage.registry.reader import Registry
 _OUTSIDE_TITLE = 0.4
 _LENGTH_PIVOT, _LENGTH_POWER = 10, 0.5
 _RARITY_POWER = 1.25
+_NEARLY_AS_WELL = 0.5
 
 
 class LexicalSearch:
@@ -24,7 +25,9 @@ class LexicalSearch:
         rows = zip(found["term"].to_pylist(), found["in_title"].to_pylist(), found["positions"], strict=True)
         self._postings = {(term, in_title): positions.values.to_numpy() for term, in_title, positions in rows}
 
-    def search(self, weights: Mapping[str, float], count: int) -> list[str]:
+    def search(self, weights: Mapping[str, float], count: int, *, or_up_to: int = 0) -> list[str]:
+        """The best `count`, and more where they score nearly as well as the first. A plain row then costs little."""
+        most = max(count, or_up_to)
         scores = np.zeros(len(self._nct_ids), np.float32)
         for term, weight in sorted(weights.items()):
             in_title, elsewhere = (self._positions(self._names(term), place) for place in (True, False))
@@ -35,11 +38,13 @@ class LexicalSearch:
             scores[elsewhere] += worth * _OUTSIDE_TITLE
         scores *= self._length_norm
         # Sorting only those near the top is much quicker, and ties still fall the same way every time.
-        for share in (0.5, 0.2, 0.0):
+        for share in (_NEARLY_AS_WELL, 0.2, 0.0):
             near = np.flatnonzero(scores > share * scores.max(initial=0))
             if len(near) >= count:
                 break
-        return list(self._nct_ids[near[np.argsort(-scores[near], kind="stable")[:count]]])
+        best = near[np.argsort(-scores[near], kind="stable")[:most]]
+        contenders = int((scores[best] >= _NEARLY_AS_WELL * scores.max(initial=0)).sum())
+        return list(self._nct_ids[best[: max(count, contenders)]])
 
     def _names(self, term: str) -> list[str]:
         return [term, *self._lexicon.names_of.get(term, [])]

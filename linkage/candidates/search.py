@@ -13,8 +13,9 @@ from linkage.text.boilerplate import without_form_labels
 from linkage.text.glossary import SHORT_FORM, shipped_glossary
 
 SEMANTIC_HITS = 10
-_HITS_BY_TITLE = 40
-_HITS_BY_ALL_FIELDS = 20
+_FEWEST_HITS = 12
+_MOST_HITS_BY_TITLE = 100
+_MOST_HITS_BY_ALL_FIELDS = 40
 _MOST_FIELD_TERMS = 12
 _FIELD_WEIGHT = 0.6
 
@@ -42,7 +43,8 @@ def find_candidates(
         pool = Pool(declared=identifiers.declared(record), top_semantic=by_meaning[0] if by_meaning else None)
         pool.add("declared", list(pool.declared.values()))
         pool.add("identifier", identifiers.by_other_identifiers(record.trial))
-        pool.add("lexical", [nct_id for weights, count in record_queries for nct_id in lexical.search(weights, count)])
+        by_words = (lexical.search(weights, _FEWEST_HITS, or_up_to=most) for weights, most in record_queries)
+        pool.add("lexical", [nct_id for hits in by_words for nct_id in hits])
         pool.add("semantic", by_meaning)
         pools.append(pool)
     return pools
@@ -52,20 +54,20 @@ def _queries(trial: Trial, lexicon: Lexicon) -> list[tuple[dict[str, float], int
     """The titles alone, and then with the sponsor and the most telling of the conditions and interventions."""
     terms = {term for title in trial.titles for term in lexicon.terms(title)}
     by_title = dict.fromkeys(terms | {lexicon.term(word) for word in acronym_words(trial.acronym)}, 1.0)
-    by_title = dict.fromkeys(_other_forms(trial, lexicon), _FIELD_WEIGHT) | by_title
+    by_title = dict(_other_forms(trial, lexicon)) | by_title
     listed = " ; ".join((trial.conditions, trial.interventions, *trial.keywords))
     others = {t for t in lexicon.terms(without_form_labels(listed)) if lexicon.is_treatment(t) or lexicon.is_disease(t)}
     rarest = sorted(others - set(by_title), key=lambda term: (-lexicon.rarity(term), term))[:_MOST_FIELD_TERMS]
     more = dict.fromkeys(rarest + lexicon.terms(trial.sponsor)[:_MOST_FIELD_TERMS], _FIELD_WEIGHT)
-    if not more:
-        return [(by_title, _HITS_BY_TITLE + _HITS_BY_ALL_FIELDS // 2)]
-    return [(by_title, _HITS_BY_TITLE), (more | by_title, _HITS_BY_ALL_FIELDS)]
+    return [(by_title, _MOST_HITS_BY_TITLE), *([(more | by_title, _MOST_HITS_BY_ALL_FIELDS)] if more else [])]
 
 
-def _other_forms(trial: Trial, lexicon: Lexicon) -> Iterator[str]:
-    """The titles' abbreviations spelt out, and their phrases abbreviated."""
+def _other_forms(trial: Trial, lexicon: Lexicon) -> Iterator[tuple[str, float]]:
+    """The titles' phrases abbreviated, and their abbreviations spelt out. A long form counts as one word in all."""
     glossary = shipped_glossary()
     for title in trial.titles:
-        yield from (lexicon.term(short.lower()) for short, _ in glossary.short_forms(lexicon.terms(title)))
+        for short, _ in glossary.short_forms(lexicon.terms(title)):
+            yield lexicon.term(short.lower()), _FIELD_WEIGHT
         for short in SHORT_FORM.findall(title) if not title.isupper() else ():
-            yield from lexicon.terms(glossary.long_form(short, set()) or "")
+            terms = lexicon.terms(glossary.long_form(short, set()) or "")
+            yield from ((term, min(_FIELD_WEIGHT, 1 / len(terms))) for term in terms)

@@ -91,7 +91,8 @@ class SemanticIndex:
             return [[] for _ in vectors]
         nearest = self._graph.nearest(vectors, count)
         found = self._registry.query(
-            "SELECT title_key, list(nct_id ORDER BY nct_id) FROM positions SEMI JOIN wanted ON title_key = key GROUP BY ALL",
+            """SELECT title_key, list(nct_id ORDER BY nct_id)
+            FROM positions SEMI JOIN wanted ON title_key = key GROUP BY ALL""",
             {key for keys in nearest for key in keys},
         )
         studies = dict(zip(found[0].to_pylist(), found[1].to_pylist(), strict=True))
@@ -115,7 +116,9 @@ class SemanticIndex:
 
     @cached_property
     def _wanted(self) -> np.ndarray:
-        return np.unique(self._registry.query("SELECT title_key FROM positions WHERE title_key IS NOT NULL")[0].to_numpy())
+        return np.unique(
+            self._registry.query("SELECT title_key FROM positions WHERE title_key IS NOT NULL")[0].to_numpy()
+        )
 
     def _read_manifest(self) -> _Manifest | None:
         try:
@@ -145,7 +148,7 @@ class SemanticIndex:
         return True
 
     def _add_stored(self) -> bool:
-        live = self._graph.live if self._graph else []
+        live = self._graph.live if self._graph else np.empty(0, np.int64)
         absent = set(np.setdiff1d(np.intersect1d(self._store.keys(), self._wanted), live).tolist())
         if not absent:
             return False
@@ -166,7 +169,7 @@ class SemanticIndex:
 
     def _encode(self, keys: np.ndarray) -> None:
         titles = self._registry.query(
-            "SELECT DISTINCT title_key, search_title FROM entries SEMI JOIN wanted ON title_key = key ORDER BY title_key",
+            "SELECT DISTINCT title_key, search_title FROM entries SEMI JOIN wanted ON title_key = key ORDER BY 1",
             keys.tolist(),
         )
         with progress("Encoding titles", len(titles)) as advance:

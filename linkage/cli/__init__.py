@@ -1,5 +1,6 @@
 """The command line. Each command is a thin layer, and imports what it needs only when it runs."""
 
+import gc
 import logging
 import sys
 from typing import Any
@@ -43,6 +44,7 @@ def main() -> None:
     \b
     Start with:  trial-link match --input list.txt --aact dump.zip --output links.csv
     """
+    gc.set_threshold(100_000)  # matching makes millions of small objects, and hardly any cycles
     log = logging.getLogger("linkage")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)

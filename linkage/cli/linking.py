@@ -14,7 +14,9 @@ from linkage.settings import DEFAULT_API_URL, DEFAULT_KEEP_RUNS, DEFAULT_TARGET_
 
 @click.command()
 @options.list_file
-@click.option("--aact", type=PATH, help="An AACT flat-file dump, zip or folder, to ingest first unless it is already in.")
+@click.option(
+    "--aact", type=PATH, help="An AACT flat-file dump, zip or folder, to ingest first unless it is already in."
+)
 @click.option("--output", type=PATH, help="A .csv, .tsv, .parquet, .jsonl or .xlsx file for the links.")
 @click.option("--list", "list_name", help="The list's name. [default: the file's stem]")
 @options.workspace

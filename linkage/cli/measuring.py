@@ -33,7 +33,8 @@ def evaluate(truth: Path, encoding: str, workspace: Path, list_name: str | None,
     with reading(Workspace(workspace)) as results:
         scored = scored_run(results, results.choose_list(list_name), read_truth(truth, encoding))
     rows: list[tuple[Any, ...]] = [
-        (name, share.value, *(share.interval if share.total else (None, None)), *share) for name, share in figures(scored).items()
+        (name, share.value, *(share.interval if share.total else (None, None)), *share)
+        for name, share in figures(scored).items()
     ]
     rows.append(("calibration_error", calibration_error(scored), None, None, None, len(scored)))
     print_rows(("figure", "value", "low_95", "high_95", "rows", "of"), rows, form)
@@ -65,8 +66,12 @@ def train(truth: Path | None, encoding: str, workspace: Path, list_name: str | N
 @click.command("compare-models")
 @options.list_file
 @click.option("--truth", type=PATH, required=True, help=_TRUTH_HELP)
-@click.option("--model", "names", multiple=True, help="A hub name or a folder; `paper` means the paper's seven. [default: paper]")
-@click.option("--output", type=PATH, default="model-comparison", show_default=True, help="A folder for the table and plots.")
+@click.option(
+    "--model", "names", multiple=True, help="A hub name or a folder; `paper` means the paper's seven. [default: paper]"
+)
+@click.option(
+    "--output", type=PATH, default="model-comparison", show_default=True, help="A folder for the table and plots."
+)
 @click.option("--limit", type=click.IntRange(10), help="Use only this many rows, drawn at random.")
 @options.workspace
 @options.table_format

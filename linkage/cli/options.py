@@ -21,7 +21,11 @@ row = click.option("--row", type=int, help="Which row, if several have this RECO
 allow_shrink = click.option("--allow-shrink", is_flag=True, help="Accept input that is much smaller than last time.")
 encoding = click.option("--encoding", default="utf-8", show_default=True, help="Of a text file, such as cp1252.")
 table_format = click.option(
-    "--format", "form", type=click.Choice(["table", "csv", "json"], case_sensitive=False), default="table", show_default=True
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    default="table",
+    show_default=True,
 )
 
 
@@ -36,8 +40,12 @@ def models(*names: str) -> Callable[[Command], Command]:
 
         for name in reversed(names):
             flag = "--" + name.replace("_", "-")
-            click.option(flag, metavar="MODEL", help=f"A hub name or a folder. [env var: TRIAL_LINK_{name.upper()}]")(with_models)
-        return click.option("--device", help="cpu (the default), cuda, mps, or auto to take a GPU if there is one.")(with_models)
+            click.option(flag, metavar="MODEL", help=f"A hub name or a folder. [env var: TRIAL_LINK_{name.upper()}]")(
+                with_models
+            )
+        return click.option("--device", help="cpu (the default), cuda, mps, or auto to take a GPU if there is one.")(
+            with_models
+        )
 
     return decorate
 

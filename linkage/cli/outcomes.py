@@ -9,9 +9,14 @@ from linkage.cli.options import PATH
 from linkage.cli.printing import print_rows
 from linkage.settings import DEFAULT_PAIR_BASE, Models
 
-base_option = click.option("--base", default=DEFAULT_PAIR_BASE, show_default=True, help="A BERT-family model to start from.")
+base_option = click.option(
+    "--base", default=DEFAULT_PAIR_BASE, show_default=True, help="A BERT-family model to start from."
+)
 registry_option = click.option(
-    "--registry-pairs", type=click.IntRange(0), default=0, help="How many more pairs to draw from the workspace's registry."
+    "--registry-pairs",
+    type=click.IntRange(0),
+    default=0,
+    help="How many more pairs to draw from the workspace's registry.",
 )
 
 
@@ -52,7 +57,9 @@ def score(source: Path, output: Path, encoding: str, models: Models) -> None:
 @options.workspace
 @options.list_name
 @options.models("outcome_model")
-def audit(output: Path, core_set: Path | None, encoding: str, workspace: Path, list_name: str | None, models: Models) -> None:
+def audit(
+    output: Path, core_set: Path | None, encoding: str, workspace: Path, list_name: str | None, models: Models
+) -> None:
     """Compare each linked record's outcomes with the registered ones.
 
     \b
@@ -70,9 +77,14 @@ def audit(output: Path, core_set: Path | None, encoding: str, workspace: Path, l
         findings = audit_list(space, list_name, OutcomeScorer(models, space.score_cache), core)
     write_frame(findings, output)
     if findings.is_empty():
-        click.echo("No linked record has outcomes. If the list has them, pass --column primary_outcomes=HEADER to match.", err=True)
+        click.echo(
+            "No linked record has outcomes. If the list has them, pass --column primary_outcomes=HEADER to match.",
+            err=True,
+        )
     kinds = "".join(f"{count:,} {kind}, " for kind, count in findings["kind"].value_counts(sort=True).iter_rows())
-    click.echo(f"{kinds}{len(findings):,} findings in all. They are in {output} and the view outcome_findings.", err=True)
+    click.echo(
+        f"{kinds}{len(findings):,} findings in all. They are in {output} and the view outcome_findings.", err=True
+    )
 
 
 @outcomes.command()
@@ -84,7 +96,16 @@ def audit(output: Path, core_set: Path | None, encoding: str, workspace: Path, l
 @options.encoding
 @options.workspace
 @options.models()
-def train(source: Path, output: Path, base: str, epochs: int, registry_pairs: int, encoding: str, workspace: Path, models: Models) -> None:
+def train(
+    source: Path,
+    output: Path,
+    base: str,
+    epochs: int,
+    registry_pairs: int,
+    encoding: str,
+    workspace: Path,
+    models: Models,
+) -> None:
     """Fine-tune an outcome model on labelled pairs.
 
     \b
@@ -101,11 +122,19 @@ def train(source: Path, output: Path, base: str, epochs: int, registry_pairs: in
 
 
 @outcomes.command()
-@click.option("--pairs", type=PATH, help="Labelled pairs to cross-validate every method on. A column group adds folds by group.")
+@click.option(
+    "--pairs", type=PATH, help="Labelled pairs to cross-validate every method on. A column group adds folds by group."
+)
 @click.option("--test", type=PATH, help="Labelled pairs to score with the outcome model as it is.")
-@click.option("--changes", type=PATH, help="Registered outcomes beside passages from papers, with Holst's change codes.")
-@click.option("--abbreviations", type=PATH, nargs=2, metavar="TEXTS DEFINED", help="Texts, and the abbreviations in them.")
-@click.option("--wordnet", type=PATH, default="/usr/share/wordnet", show_default=True, help="WordNet's database folder.")
+@click.option(
+    "--changes", type=PATH, help="Registered outcomes beside passages from papers, with Holst's change codes."
+)
+@click.option(
+    "--abbreviations", type=PATH, nargs=2, metavar="TEXTS DEFINED", help="Texts, and the abbreviations in them."
+)
+@click.option(
+    "--wordnet", type=PATH, default="/usr/share/wordnet", show_default=True, help="WordNet's database folder."
+)
 @click.option("--vectors", default="en_core_web_md", show_default=True, help="A spaCy model with word vectors.")
 @base_option
 @registry_option

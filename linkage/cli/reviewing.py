@@ -8,7 +8,9 @@ import click
 from linkage.cli import options
 from linkage.cli.options import PATH
 
-by_option = click.option("--by", envvar="TRIAL_LINK_REVIEWER", default=getpass.getuser, help="Who decides. [default: your login]")
+by_option = click.option(
+    "--by", envvar="TRIAL_LINK_REVIEWER", default=getpass.getuser, help="Who decides. [default: your login]"
+)
 
 
 @click.command()
@@ -82,11 +84,15 @@ def decide(
         deciding.undo_latest(space, name, record)
     else:
         with Registry(space) as registry:
-            decision = deciding.make_decision(registry, name, record, actions[0], str(said[actions[0]]), by=by, note=note)
+            decision = deciding.make_decision(
+                registry, name, record, actions[0], str(said[actions[0]]), by=by, note=note
+            )
         deciding.record_decisions(space, [decision])
     with reading(space) as results:
         link = results.rows("FROM links WHERE list_name = ? AND row_number = ?", name, record.row_number)[0]
-    click.echo(f"{record.record_id}: {' '.join(filter(None, (link['decision'], link['nct_id'])))}. {link['reason']}", err=True)
+    click.echo(
+        f"{record.record_id}: {' '.join(filter(None, (link['decision'], link['nct_id'])))}. {link['reason']}", err=True
+    )
 
 
 @click.group()

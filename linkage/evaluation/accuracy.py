@@ -1,5 +1,6 @@
 """Trains the decision model on the labelled lists, and measures it out of fold for docs/accuracy.md."""
 
+import gc
 import logging
 import re
 import tempfile
@@ -78,9 +79,14 @@ class Measurement:
     def growth(self) -> tuple[str, float]:
         runs, answers = {}, {label.answer for label in self._labels if label.answer}
         for part in _SHARES:
-            with tempfile.TemporaryDirectory() as folder, Registry(thinned(self._workspace, Path(folder), part, answers)) as small:
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                Registry(thinned(self._workspace, Path(folder), part, answers)) as small,
+            ):
                 matcher = Matcher(small, self._readers)
-                runs[small.snapshot.studies] = {name: self._link(matcher, labels) for name, labels in self._lists.items()}
+                runs[small.snapshot.studies] = {
+                    name: self._link(matcher, labels) for name, labels in self._lists.items()
+                }
         runs[self._registry.snapshot.studies] = self._runs
         every = {size: [row for rows in each.values() for row in rows] for size, each in runs.items()}
         power = growth_power(every)
@@ -99,7 +105,8 @@ class Measurement:
         restored = share([_letters(found) == _letters(clean) for found, clean in titles if clean.isascii()])
         return (
             f"{tables.by_id_cell(link(self._matcher, labels, self.course.trained), truth)}\n\n"
-            f"{len(records):,} rows come out, for {len({r.record_id for r in records}):,} of the {len(truth):,} records. "
+            f"{len(records):,} rows come out, for {len({r.record_id for r in records}):,} "
+            f"of the {len(truth):,} records. "
             f"{restored.hits:,} of the {restored.total:,} ASCII titles are restored letter for letter."
         )
 
@@ -138,6 +145,7 @@ def _letters(text: str) -> str:
 @click.option("--save-model", type=click.Path(path_type=Path), help="Also write the model trained on all the folds.")
 def main(folder: Path, workspace: Path, page: Path, save_model: Path | None) -> None:
     """Rewrite the page's figures from the labelled lists in FOLDER."""
+    gc.set_threshold(100_000)
     logging.basicConfig(format="%(asctime)s %(message)s", level=logging.WARNING)
     logging.getLogger("linkage").setLevel(logging.INFO)
     log.setLevel(logging.INFO)

@@ -21,7 +21,11 @@ def baselines(registry: Registry, labels: Sequence[Label]) -> dict[str, list[Sco
     studies = registry.each_study(("nct_id", "brief_title", "official_title"))
     nct_ids, titles = zip(*((study.nct_id, fold(title)) for study in studies for title in study.titles), strict=True)
     queries = [fold(label.record.title) for label in labels]
-    methods = {"rapidfuzz `token_sort_ratio`": _token_sort, "BM25 over stems": _bm25, "TF-IDF over runs of four letters": _letter_runs}
+    methods = {
+        "rapidfuzz `token_sort_ratio`": _token_sort,
+        "BM25 over stems": _bm25,
+        "TF-IDF over runs of four letters": _letter_runs,
+    }
     results = {}
     for name, method in methods.items():
         best = [(nct_ids[row.argmax()], float(row.max())) for scores in method(queries, titles) for row in scores]

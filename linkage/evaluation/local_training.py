@@ -54,9 +54,13 @@ def train_locally(workspace: Workspace, list_name: str | None, truth: Truth | No
     after = [guess(lesson, finals[lesson.label.fold]) for lesson in lessons + absent]
 
     thresholds = shipped.thresholds(DEFAULT_TARGET_PRECISION, size)
-    old, new = (figures([scored_guess(one, thresholds) for one in guesses[: len(lessons)]]) for guesses in (before, after))
+    old, new = (
+        figures([scored_guess(one, thresholds) for one in guesses[: len(lessons)]]) for guesses in (before, after)
+    )
     table = [(name, str(old[name]), str(new[name])) for name in old]
-    wrong = [sum(one.probability >= thresholds.link and not one.is_right for one in guesses) for guesses in (before, after)]
+    wrong = [
+        sum(one.probability >= thresholds.link and not one.is_right for one in guesses) for guesses in (before, after)
+    ]
     table.append(("wrong links, counting rows with their answer hidden", str(wrong[0]), str(wrong[1])))
     table.append(("log loss", f"{_losses(before).mean():.3f}", f"{_losses(after).mean():.3f}"))
     gains = _losses(before) - _losses(after)
@@ -73,7 +77,11 @@ def train_locally(workspace: Workspace, list_name: str | None, truth: Truth | No
 def _labels(results: Results, list_name: str, truth: Truth) -> list[Label]:
     """The model's own unaided links are no labels. The records' IDs are hidden, since they are the answers."""
     labels = []
-    for record, link in zip(results.records(list_name), results.rows("FROM links WHERE list_name = ? ORDER BY row_number", list_name), strict=True):
+    for record, link in zip(
+        results.records(list_name),
+        results.rows("FROM links WHERE list_name = ? ORDER BY row_number", list_name),
+        strict=True,
+    ):
         is_confirmed = link["decision"] == "linked" and link["id_status"] != "missing"
         if record.record_id in truth or link["decided_by"] != "model" or is_confirmed:
             answer = truth.get(record.record_id, link["nct_id"])
@@ -82,5 +90,8 @@ def _labels(results: Results, list_name: str, truth: Truth) -> list[Label]:
 
 
 def _losses(guesses: Sequence[Guess]) -> np.ndarray:
-    chances = [one.answer_probability if one.lesson.label.answer in one.lesson.read else 1 - one.any_probability for one in guesses]
+    chances = [
+        one.answer_probability if one.lesson.label.answer in one.lesson.read else 1 - one.any_probability
+        for one in guesses
+    ]
     return -np.log(np.clip(chances, 1e-4, 1)) * [one.lesson.label.weight for one in guesses]

@@ -62,7 +62,9 @@ def compare(
         except UnavailableError as error:
             log.warning("Skipped. %s", error)
             skipped.append({"model": name, "field": "not loaded"})
-    rows = [{"model": n, "field": f, **separation(each[f], fields[f].right)} for f in fields for n, each in scores.items()]
+    rows = [
+        {"model": n, "field": f, **separation(each[f], fields[f].right)} for f in fields for n, each in scores.items()
+    ]
     table = pl.DataFrame(rows + skipped)
     output.mkdir(parents=True, exist_ok=True)
     write_frame(table, output / "comparison.csv")
@@ -78,7 +80,10 @@ def separation(scores: np.ndarray, right: np.ndarray) -> dict[str, Any]:
         "median_difference": np.median(scores[right]) - np.median(scores[~right]),
         "kde_overlap": np.trapezoid(np.minimum(*densities), grid),
     }
-    for name, said in (("median", scores > np.median(scores)), ("youden", scores >= best_cut_off(scores, right, "youden"))):
+    for name, said in (
+        ("median", scores > np.median(scores)),
+        ("youden", scores >= best_cut_off(scores, right, "youden")),
+    ):
         figures |= {
             f"{name}_recall": said[right].mean(),
             f"{name}_specificity": 1 - said[~right].mean(),
@@ -88,14 +93,19 @@ def separation(scores: np.ndarray, right: np.ndarray) -> dict[str, Any]:
     return {"pairs": len(scores), "right": int(right.sum())} | {name: round(float(f), 3) for name, f in figures.items()}
 
 
-def _nearest_pairs(workspace: Workspace, registry: Registry, readers: Readers, records: Sequence[Record], truth: Truth) -> dict[str, Pairs]:
+def _nearest_pairs(
+    workspace: Workspace, registry: Registry, readers: Readers, records: Sequence[Record], truth: Truth
+) -> dict[str, Pairs]:
     index = SemanticIndex(workspace, registry, readers.encoder.model)
     index.fill_small_gap()
     if index.coverage < 1:
         raise InputError("Pairs come from the semantic index, which is not complete. Run `trial-link index` first.")
     hits = index.search(readers.encoder.run([fold(record.trial.title) for record in records]), 1) if records else []
     studies = registry.studies({hit[0] for hit in hits})
-    pairs = [(record.trial, studies[hit[0]], hit[0] == truth[record.record_id]) for record, hit in zip(records, hits, strict=True)]
+    pairs = [
+        (record.trial, studies[hit[0]], hit[0] == truth[record.record_id])
+        for record, hit in zip(records, hits, strict=True)
+    ]
     fields = {}
     for field, rows in {
         "titles": [((trial.title, study.titles[0]), right) for trial, study, right in pairs],
@@ -107,7 +117,9 @@ def _nearest_pairs(workspace: Workspace, registry: Registry, readers: Readers, r
         else:
             log.warning("Too few right or wrong pairs have %s to compare them.", field)
     if not fields:
-        raise InputError(f"The comparison needs at least {_FEWEST_OF_EACH} right and {_FEWEST_OF_EACH} wrong nearest hits.")
+        raise InputError(
+            f"The comparison needs at least {_FEWEST_OF_EACH} right and {_FEWEST_OF_EACH} wrong nearest hits."
+        )
     return fields
 
 
@@ -122,7 +134,10 @@ def _by_reranker(readers: Readers, registry: Registry, field: str, pairs: Pairs)
 def _mean_pooled_cosines(name: str, fields: dict[str, Pairs], device: str) -> dict[str, np.ndarray]:
     where = resolve_device(device)
     with explaining_failure(name):
-        tokenizer, model = transformers.AutoTokenizer.from_pretrained(name), transformers.AutoModel.from_pretrained(name)
+        tokenizer, model = (
+            transformers.AutoTokenizer.from_pretrained(name),
+            transformers.AutoModel.from_pretrained(name),
+        )
     model.to(where).eval()
     texts = {text for pairs in fields.values() for two in pairs.texts for text in two}
     vectors = {}
@@ -142,7 +157,9 @@ def _densities(scores: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, list[
 
 def _plot(scores: dict[str, np.ndarray], right: np.ndarray, field: str) -> Figure:
     figure = Figure((10, 2.3 * len(scores)), layout="constrained")
-    for (boxes, curves), (name, each) in zip(figure.subplots(len(scores), 2, squeeze=False), scores.items(), strict=True):
+    for (boxes, curves), (name, each) in zip(
+        figure.subplots(len(scores), 2, squeeze=False), scores.items(), strict=True
+    ):
         boxes.boxplot([each[~right], each[right]], orientation="horizontal", tick_labels=["wrong", "right"], widths=0.6)
         boxes.set_title(f"{Path(name).name}: {field}", loc="left")
         grid, densities = _densities(each, right)

@@ -18,7 +18,8 @@ from linkage.text.abbreviations import defined_abbreviations
 
 # Only primary outcomes are on either side, so a promoted outcome looks new, and a demoted one omitted.
 _KIND_OF_CODE = {
-    "new_primary": "new", "primary_from_secondary": "new", "primary_omitted": "omitted", "primary_to_secondary": "omitted",
+    "new_primary": "new", "primary_from_secondary": "new",
+    "primary_omitted": "omitted", "primary_to_secondary": "omitted",
     **{f"{how}_timing": "time_frame_changed" for how in ("change", "added", "omitted")},
     **{f"{how}_measurement": "tool_changed" for how in ("change", "added", "omitted")},
     **{f"{how}_aggregation": "metric_changed" for how in ("change", "added", "omitted")},
@@ -37,21 +38,30 @@ class Result(NamedTuple):
 def result_of(data: str, method: str, truth: np.ndarray, guessed: np.ndarray) -> Result:
     figures = metrics.precision_recall_fscore_support(truth, guessed, average="binary", zero_division=0)[:3]
     balanced = metrics.balanced_accuracy_score(truth, guessed) if len(set(truth)) > 1 else None
-    return Result(data, method, *(None if figure is None else round(float(figure), 3) for figure in (*figures, balanced)))
+    return Result(
+        data, method, *(None if figure is None else round(float(figure), 3) for figure in (*figures, balanced))
+    )
 
 
 def best_cut_off(values: np.ndarray, truth: np.ndarray, goal: str) -> float:
     """The cut-off with the best "f1", or otherwise the best balanced accuracy, which is Youden's."""
     false_rate, recall, cuts = metrics.roc_curve(truth, values, drop_intermediate=False)
     hits, false_alarms = recall * truth.sum(), false_rate * (~truth).sum()
-    return float(cuts[np.argmax(2 * hits / (hits + false_alarms + truth.sum()) if goal == "f1" else recall - false_rate)])
+    return float(
+        cuts[np.argmax(2 * hits / (hits + false_alarms + truth.sum()) if goal == "f1" else recall - false_rate)]
+    )
 
 
 def on_unseen_pairs(path: Path, scorer: OutcomeScorer) -> list[Result]:
     file = PairFile(path)
     labels, overlaps = np.array(file.labels()), np.array([stem_overlap(*texts) for texts in file.texts])
     return [
-        result_of(path.stem, "stems, best cut-off for these pairs", labels, overlaps >= best_cut_off(overlaps, labels, "youden")),
+        result_of(
+            path.stem,
+            "stems, best cut-off for these pairs",
+            labels,
+            overlaps >= best_cut_off(overlaps, labels, "youden"),
+        ),
         result_of(path.stem, "trial-link", labels, scorer.score_pairs(file.pairs()) >= SAME_FROM),
     ]
 
@@ -62,7 +72,9 @@ def on_changes(path: Path, scorer: OutcomeScorer) -> list[Result]:
     columns = zip(file.texts, file.labels(), file.column("changes"), file.column("rater_note"), strict=True)
     rows = [row for row in columns if row[-1] != "1"]
     changed = np.array([not same for _, same, _, _ in rows])
-    truth = [{_KIND_OF_CODE[code] for code in re.findall(r"\w+", codes) if code in _KIND_OF_CODE} for _, _, codes, _ in rows]
+    truth = [
+        {_KIND_OF_CODE[code] for code in re.findall(r"\w+", codes) if code in _KIND_OF_CODE} for _, _, codes, _ in rows
+    ]
     found = [_audit_kinds(scorer, *texts) for texts, *_ in rows]
     distance = np.array([1 - stem_overlap(*texts) for texts, *_ in rows])
     by_stems = np.zeros(len(rows), bool)
@@ -73,7 +85,11 @@ def on_changes(path: Path, scorer: OutcomeScorer) -> list[Result]:
         result_of(path.stem, "any change: stems, cut-off from other folds", changed, by_stems),
         result_of(path.stem, "any change: trial-link", changed, np.array([bool(kinds) for kinds in found])),
         *(
-            result_of(path.stem, f"{kind}: trial-link", *(np.array([kind in kinds for kinds in side]) for side in (truth, found)))
+            result_of(
+                path.stem,
+                f"{kind}: trial-link",
+                *(np.array([kind in kinds for kinds in side]) for side in (truth, found)),
+            )
             for kind in dict.fromkeys(_KIND_OF_CODE.values())
         ),
     ]
@@ -81,9 +97,15 @@ def on_changes(path: Path, scorer: OutcomeScorer) -> list[Result]:
 
 def on_abbreviations(texts: Path, defined: Path) -> list[Result]:
     """The rules were worked out on texts with even numbers, so the odd ones are the test."""
-    text_rows, defined_rows = (pl.read_csv(p, separator="\t", quote_char=None, infer_schema=False) for p in (texts, defined))
+    text_rows, defined_rows = (
+        pl.read_csv(p, separator="\t", quote_char=None, infer_schema=False) for p in (texts, defined)
+    )
     truth = set(defined_rows.select("group", "short_form", "long_form").iter_rows())
-    found = {(group, *pair) for group, text in text_rows.select("group", "text").iter_rows() for pair in defined_abbreviations(text)}
+    found = {
+        (group, *pair)
+        for group, text in text_rows.select("group", "text").iter_rows()
+        for pair in defined_abbreviations(text)
+    }
     results = []
     for name, digits in (("odd-numbered texts (unseen)", "13579"), ("all texts", "0123456789")):
         either = sorted(item for item in truth | found if item[0][-1] in digits)
@@ -98,4 +120,6 @@ def _audit_kinds(scorer: OutcomeScorer, registered_text: str, passage: str) -> s
         measure, bracket, description = text.partition("]")
         registered.append(Listed("primary", take_apart(measure + bracket), description))
     mine = [Listed("primary", take_apart(text)) for text in outcomes_in_passage(passage)]
-    return {finding.kind for finding in audit(mine, registered, score_matrix(scorer, mine, registered, passage))} - {"matched"}
+    return {finding.kind for finding in audit(mine, registered, score_matrix(scorer, mine, registered, passage))} - {
+        "matched"
+    }

@@ -47,7 +47,9 @@ def compare_methods(path: Path, resources: Resources, free: Sequence[Labelled], 
     if min(labels.sum(), (~labels).sum()) < 5 * FOLDS:
         raise InputError(f"Cross-validation needs at least {5 * FOLDS} pairs of each label.")
     available = measures([text for texts in file.texts for text in texts], resources)
-    values = {name: np.array([measure(*texts) for texts in file.texts]) for name, measure in available.items() if measure}
+    values = {
+        name: np.array([measure(*texts) for texts in file.texts]) for name, measure in available.items() if measure
+    }
     labelled = list(map(Labelled, pairs, labels.tolist()))
     results = []
     for name, splits in _splits(file, labels):
@@ -55,7 +57,9 @@ def compare_methods(path: Path, resources: Resources, free: Sequence[Labelled], 
         guesses = _by_measures(values, labels, splits)
         if name == _PAPER_FOLDS:
             as_given = [(fold(first), fold(second)) for first, second in file.texts]
-            guesses["transformer, without variants"] = _tuned_logits(as_given, labelled, (), splits, base, device) >= _CUT
+            guesses["transformer, without variants"] = (
+                _tuned_logits(as_given, labelled, (), splits, base, device) >= _CUT
+            )
         tuned = _tuned_logits([pair.texts for pair in pairs], labelled, free, splits, base, device)
         wording = _wording_logits(labelled, splits)
         guesses["transformer, with variants"], guesses["wording model, with variants"] = tuned >= _CUT, wording >= _CUT
@@ -85,7 +89,12 @@ def _by_measures(values: dict[str, np.ndarray], labels: np.ndarray, splits: list
 
 
 def _tuned_logits(
-    texts: list[tuple[str, str]], labelled: list[Labelled], free: Sequence[Labelled], splits: list[Split], base: str, device: str
+    texts: list[tuple[str, str]],
+    labelled: list[Labelled],
+    free: Sequence[Labelled],
+    splits: list[Split],
+    base: str,
+    device: str,
 ) -> np.ndarray:
     logits, extra = np.zeros(len(texts)), [(one.pair.texts, one.same) for one in free]
     for number, (train, test) in enumerate(splits, 1):

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 Measure = Callable[[str, str], float]
 
-_GENERAL_WORDS = frozenset("change changes level levels rate rates score scores number total mean outcome".split())
+_GENERAL_WORDS = frozenset("""change changes level levels rate rates score scores number total mean outcome""".split())
 _LSA_DIMENSIONS = 200
 _LEXICOGRAPHER_FILES = 45
 
@@ -120,7 +120,9 @@ def _by_word_vectors(model: str) -> Measure | None:
     try:
         import spacy
 
-        language = spacy.load(model, exclude=["tok2vec", "tagger", "parser", "ner", "lemmatizer", "senter", "attribute_ruler"])
+        language = spacy.load(
+            model, exclude=["tok2vec", "tagger", "parser", "ner", "lemmatizer", "senter", "attribute_ruler"]
+        )
     except (ImportError, OSError):
         log.warning("Word vectors need the extra 'comparison' and the spaCy model %s.", model)
         return None

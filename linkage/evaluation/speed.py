@@ -57,10 +57,17 @@ def time_stock(workspace: Path, list_file: Path, studies: int) -> Stock:
     from sentence_transformers import CrossEncoder, SentenceTransformer
 
     with Registry(Workspace(workspace)) as registry:
-        drawn = registry.query("SELECT search_title FROM entries WHERE search_title IS NOT NULL ORDER BY md5(nct_id) LIMIT 2000")
-        criteria = registry.query("SELECT criteria FROM studies WHERE criteria IS NOT NULL ORDER BY md5(nct_id) LIMIT 100")[0].to_pylist()
+        drawn = registry.query(
+            "SELECT search_title FROM entries WHERE search_title IS NOT NULL ORDER BY md5(nct_id) LIMIT 2000"
+        )
+        criteria = registry.query(
+            "SELECT criteria FROM studies WHERE criteria IS NOT NULL ORDER BY md5(nct_id) LIMIT 100"
+        )[0].to_pylist()
     titles, records = drawn[0].to_pylist(), read_list(list_file).records
-    encoder, reranker = SentenceTransformer(DEFAULT_ENCODER, device="cpu"), CrossEncoder(DEFAULT_PAIR_BASE, device="cpu")
+    encoder, reranker = (
+        SentenceTransformer(DEFAULT_ENCODER, device="cpu"),
+        CrossEncoder(DEFAULT_PAIR_BASE, device="cpu"),
+    )
     tuned = Transformer(ModelSpec(DEFAULT_ENCODER, "encoder"))
     encoder.encode(titles[:8]), tuned.run(titles[:8])
     vectors, stock_seconds = _timed(lambda: encoder.encode(titles[:_TITLES_IN_SLICE]))
@@ -101,7 +108,9 @@ def _write_list(sources: tuple[Path, ...], rows: int, folder: Path) -> tuple[Pat
 
 @click.command()
 @click.argument("dump", type=click.Path(exists=True, path_type=Path))
-@click.option("--list", "lists", type=click.Path(exists=True, path_type=Path), multiple=True, required=True, help="CSV.")
+@click.option(
+    "--list", "lists", type=click.Path(exists=True, path_type=Path), multiple=True, required=True, help="CSV."
+)
 @click.option("--folder", type=click.Path(path_type=Path), required=True, help="A new folder, for about 6 GB of files.")
 @click.option("--studies", default=600_000, show_default=True)
 @click.option("--rows", default=2_000, show_default=True)
@@ -109,7 +118,11 @@ def main(dump: Path, lists: tuple[Path, ...], folder: Path, studies: int, rows: 
     """Grow DUMP with simulated studies, link the lists' first rows to it, and print the timings as Markdown."""
     folder.mkdir(parents=True)
     whole, tenth = _write_list(lists, rows, folder)
-    for name, size, changed in (("dump", studies, 0), ("next-dump", studies, _CHANGED_SHARE), ("small-dump", studies // 10, 0)):
+    for name, size, changed in (
+        ("dump", studies, 0),
+        ("next-dump", studies, _CHANGED_SHARE),
+        ("small-dump", studies // 10, 0),
+    ):
         grow(dump, folder / name, size, changed)
     click.echo(f"Models: {Readers(Models(), None).identity}", err=True)  # converts them once, outside the timings
     space = ("--workspace", folder / "nightly")
@@ -142,17 +155,37 @@ def _table(times: dict[str, Timing], stock: Stock, folder: Path, studies: int, r
     lines = [
         ("Figure", "trial-link, measured whole", "Stock, scaled up", "Ratio"),
         ("---",) * 4,
-        ("From the dump to the first links", f"{first / 60:.1f} min", f"{stock_first / 3600:.1f} h", f"{stock_first / first:.0f}"),
-        ("Matching, once the registry is in", f"{rows / took['match']:.1f} rows/s", f"{1 / stock.seconds_per_row:.2f} rows/s", f"{stock_match / took['match']:.1f}"),
-        ("MPNet encoding, on a slice", f"{tuned:.0f} titles/s, mean cosine {stock.mean_cosine:.3f}", f"{stock.titles_per_second:.0f} titles/s", f"{tuned / stock.titles_per_second:.1f}"),
+        (
+            "From the dump to the first links",
+            f"{first / 60:.1f} min",
+            f"{stock_first / 3600:.1f} h",
+            f"{stock_first / first:.0f}",
+        ),
+        (
+            "Matching, once the registry is in",
+            f"{rows / took['match']:.1f} rows/s",
+            f"{1 / stock.seconds_per_row:.2f} rows/s",
+            f"{stock_match / took['match']:.1f}",
+        ),
+        (
+            "MPNet encoding, on a slice",
+            f"{tuned:.0f} titles/s, mean cosine {stock.mean_cosine:.3f}",
+            f"{stock.titles_per_second:.0f} titles/s",
+            f"{tuned / stock.titles_per_second:.1f}",
+        ),
         ("A night when 1% of studies changed", f"{took['night'] / 60:.1f} min", "", ""),
         ("Its decisions that equal a fresh workspace's", f"{equal.sum():,} of {rows:,}", "", ""),
-        ("A night when nothing changed", f"{took['quiet']:.1f} s, {'the same' if same else 'different'} output", "", ""),
+        (
+            "A night when nothing changed",
+            f"{took['quiet']:.1f} s, {'the same' if same else 'different'} output",
+            "",
+            "",
+        ),
         ("`--help`, and a simple `sql` query", f"{took['help']:.1f} s and {took['sql']:.1f} s", "", ""),
         ("Peak memory", f"{max(timing.gigabytes for timing in times.values()):.1f} GB", "", ""),
         ("Ten times the rows", f"{took['match'] / took['tenth']:.1f} times the time to match", "", ""),
         ("Ten times the studies", f"{took['ingest'] / took['small ingest']:.1f} times the time to ingest", "", ""),
-    ]  # fmt: skip
+    ]
     heading = f"{studies:,} studies (simulated beyond those of the given dump), {rows:,} rows, {cores()} cores.\n\n"
     return heading + "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

@@ -38,16 +38,24 @@ def read_truth(path: Path, encoding: str = "utf-8") -> Truth:
 def scored_run(results: Results, list_name: str, truth: Truth) -> list[Scored]:
     links = results.rows(
         """SELECT record_id, decision, best_nct_id, probability, decided_by, coalesce(found, []) AS found FROM links
-        LEFT JOIN (SELECT list_name, row_number, list(nct_id) AS found FROM candidates GROUP BY ALL) USING (list_name, row_number)
+        LEFT JOIN (SELECT list_name, row_number, list(nct_id) AS found FROM candidates GROUP BY ALL)
+            USING (list_name, row_number)
         WHERE list_name = ?""",
         list_name,
     )
     uses = Counter(link["record_id"] for link in links)
-    known = [link for link in links if link["record_id"] in truth and uses[link["record_id"]] == 1 and link["decided_by"] == "model"]
+    known = [
+        link
+        for link in links
+        if link["record_id"] in truth and uses[link["record_id"]] == 1 and link["decided_by"] == "model"
+    ]
     if not known:
         raise InputError(f"No record_id in the truth file names one row that the model decided in '{list_name}'.")
     if len(known) < len(links):
-        log.warning("%s rows are left out: a person decided them, or no answer names them alone.", f"{len(links) - len(known):,}")
+        log.warning(
+            "%s rows are left out: a person decided them, or no answer names them alone.",
+            f"{len(links) - len(known):,}",
+        )
     answers = [truth[link["record_id"]] for link in known]
     return [
         Scored(answer, link["decision"], link["best_nct_id"], link["probability"] or 0, answer in link["found"])

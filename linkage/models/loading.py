@@ -81,5 +81,7 @@ def resolve_device(name: str) -> torch.device:
     if name == "auto":
         return accelerator or torch.device("cpu")
     if name != "cpu" and (accelerator is None or name.partition(":")[0] != accelerator.type):
-        raise InputError(f"torch finds no device '{name}' here. Use --device cpu, or auto to take a GPU if there is one.")
+        raise InputError(
+            f"torch finds no device '{name}' here. Use --device cpu, or auto to take a GPU if there is one."
+        )
     return torch.device(name)

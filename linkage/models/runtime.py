@@ -128,6 +128,11 @@ def run_in_batches(network: Any, texts: Sequence[Text], batch_size: int = _GPU_B
 
 def tensors(network: Any, texts: Sequence[Text]) -> list[Any]:
     encoded = network.tokenizer(
-        list(texts), padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt", return_token_type_ids=True
+        list(texts),
+        padding=True,
+        truncation=True,
+        max_length=MAX_TOKENS,
+        return_tensors="pt",
+        return_token_type_ids=True,
     ).to(next(network.parameters()).device)
     return [encoded["input_ids"], encoded["token_type_ids"], encoded["attention_mask"]]

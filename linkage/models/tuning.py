@@ -67,7 +67,10 @@ def fine_tune(base: str, examples: Sequence[Example], *, device: str = "cpu", se
 
 def save_adapter(network: Network, base: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    weights = {name: tensor.half().cpu() for name, tensor in get_peft_model_state_dict(network.model, save_embedding_layers=False).items()}
+    weights = {
+        name: tensor.half().cpu()
+        for name, tensor in get_peft_model_state_dict(network.model, save_embedding_layers=False).items()
+    }
     with replacing(folder / ADAPTER_WEIGHTS) as draft:
         save_file(weights, draft)
     config = network.model.peft_config["default"]

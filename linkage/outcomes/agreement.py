@@ -22,7 +22,9 @@ class OutcomeAlignment:
         self._best = near.max(1)
         self._weights = np.array([1.0 if listed.role == "secondary" else 3.0 for listed in mine])
         self._read = np.argsort(-self._weights * (self._best + 0.1), kind="stable")[:_PAIRS_READ]
-        self.pairs_to_read = [pair_of(mine[at].outcome.text, registered[near[at].argmax()].outcome.text) for at in self._read]
+        self.pairs_to_read = [
+            pair_of(mine[at].outcome.text, registered[near[at].argmax()].outcome.text) for at in self._read
+        ]
 
     def score(self, judged: np.ndarray) -> float:
         """Siblings share outcomes too, but seldom their wording, so both count."""

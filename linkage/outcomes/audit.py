@@ -31,12 +31,19 @@ def overlaps(mine: Sequence[Listed], theirs: Sequence[Listed]) -> np.ndarray:
     return np.array(rows, float).reshape(len(mine), len(theirs))
 
 
-def score_matrix(scorer: OutcomeScorer, mine: Sequence[Listed], theirs: Sequence[Listed], context: str = "") -> np.ndarray:
+def score_matrix(
+    scorer: OutcomeScorer, mine: Sequence[Listed], theirs: Sequence[Listed], context: str = ""
+) -> np.ndarray:
     """Pairs that were too far apart in wording to be compared score 0."""
     near = overlaps(mine, theirs)
     compared = np.zeros(near.shape, bool)
     for axis in (0, 1):
-        np.put_along_axis(compared, np.argsort(-near, axis, kind="stable").take(range(min(_RIVALS, near.shape[axis])), axis), True, axis)
+        np.put_along_axis(
+            compared,
+            np.argsort(-near, axis, kind="stable").take(range(min(_RIVALS, near.shape[axis])), axis),
+            True,
+            axis,
+        )
     scores = np.zeros(near.shape)
     pairs = [pair_of(mine[a].outcome.text, theirs[b].outcome.text, context) for a, b in np.argwhere(compared)]
     scores[compared] = scorer.score_pairs(pairs)
@@ -46,8 +53,8 @@ def score_matrix(scorer: OutcomeScorer, mine: Sequence[Listed], theirs: Sequence
 def audit(mine: Sequence[Listed], registered: Sequence[Listed], scores: np.ndarray) -> list[Finding]:
     findings = []
     for listed, row in zip(mine, scores, strict=True):
-        same = np.flatnonzero(row >= SAME_FROM)
-        if not len(same):
+        same: list[int] = np.flatnonzero(row >= SAME_FROM).tolist()
+        if not same:
             findings.append(_finding("new", listed, None, None))
             continue
         # One measure is often registered several times. The entry that differs least is the one that was meant.
@@ -98,7 +105,9 @@ def _tools_differ(mine: Outcome, registered: Listed) -> bool:
 
 
 def _finding(kind: str, mine: Listed | None, registered: Listed | None, score: float | None) -> Finding:
-    own = (mine.role or None, mine.outcome.text) if mine else (None, None)
+    role, text = (mine.role or None, mine.outcome.text) if mine else (None, None)
     if registered is None:
-        return Finding(kind, *own, None, None, None, score)
-    return Finding(kind, *own, registered.role, registered.outcome.text, registered.outcome.time_frame or None, score)
+        return Finding(kind, role, text, None, None, None, score)
+    return Finding(
+        kind, role, text, registered.role, registered.outcome.text, registered.outcome.time_frame or None, score
+    )

@@ -10,7 +10,9 @@ from linkage.records.columns import header_key
 from linkage.records.sources import read_table, read_text
 
 _TEXTS = ("texta", "textb")
-_LABELS = dict.fromkeys(("1", "1.0", "true", "yes", "same"), True) | dict.fromkeys(("0", "0.0", "false", "no", "different"), False)
+_LABELS = dict.fromkeys(("1", "1.0", "true", "yes", "same"), True) | dict.fromkeys(
+    ("0", "0.0", "false", "no", "different"), False
+)
 
 
 class PairFile:
@@ -18,7 +20,9 @@ class PairFile:
 
     def __init__(self, path: Path, encoding: str = "utf-8") -> None:
         self._path = path
-        self._table = read_table(path, lambda cells: sum(header_key(cell) in _TEXTS for cell in cells), encoding, bare_tabs=True)
+        self._table = read_table(
+            path, lambda cells: sum(header_key(cell) in _TEXTS for cell in cells), encoding, bare_tabs=True
+        )
         self._keys = [header_key(header) for header in self._table.headers]
         self.texts = list(zip(self.column("text_a"), self.column("text_b"), strict=True))
         for row in self._table.rows:
@@ -42,13 +46,19 @@ class PairFile:
         cells = self.column("label")
         for row, cell in zip(self._table.rows, cells, strict=True):
             if cell.lower() not in _LABELS:
-                raise InputError(f"Line {row.line} of {self._path} has the label '{cell}'. Use 1 for the same and 0 for different.")
+                raise InputError(
+                    f"Line {row.line} of {self._path} has the label '{cell}'. Use 1 for the same and 0 for different."
+                )
         return [_LABELS[cell.lower()] for cell in cells]
 
     def with_columns(self, *added: pl.Series) -> pl.DataFrame:
         names = {series.name for series in added}
         own = [
-            pl.Series(f"input_{header}" if header.lower() in names else header, [row.cells[at] for row in self._table.rows], pl.String)
+            pl.Series(
+                f"input_{header}" if header.lower() in names else header,
+                [row.cells[at] for row in self._table.rows],
+                pl.String,
+            )
             for at, header in enumerate(self._table.headers)
         ]
         return pl.DataFrame([*own, *added])

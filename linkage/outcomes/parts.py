@@ -20,7 +20,8 @@ _EVENT = (
 )
 _TIME_FRAME = re.compile(
     rf"""\[\s*time\ ?frame:?(?P<labelled>[^\]]*)\]?
-    | (?:\b{_LEAD}\ ){{0,3}}(?:(?:the|a|an|approximately|about|first|baseline\ (?:to|and))\ ){{0,3}}(?<![\w.-])(?-x:{_SPAN})
+    | (?:\b{_LEAD}\ ){{0,3}}(?:(?:the|a|an|approximately|about|first|baseline\ (?:to|and))\ ){{0,3}}
+      (?<![\w.-])(?-x:{_SPAN})
       (?![\s-]*(?:walk|step|run\b|point|urin|recall|ambulatory))
       (?-x:(?:[\s-](?:of |after |post[ -]?|following |from |since )?{_EVENT}\b| period)?)
     | \b(?:at|to|until)\ (?:the\ )?(?:baseline|discharge|follow[\ -]?up|end\ of\ (?:the\ )?(?:study|treatment|trial))\b
@@ -79,7 +80,9 @@ class Outcome:
         for span in re.findall(_SPAN, self.time_frame.lower()):
             if unit := re.search(rf"(?<![a-z]){_UNIT}(?![a-z])", span):
                 length = next(days for start, days in _DAYS_IN.items() if unit.group().startswith(start))
-                numbers = (_NUMBER_NAMES.get(n) or (words(n)[0] if n.isalpha() else n) for n in re.findall(_NUMBER, span))
+                numbers = (
+                    _NUMBER_NAMES.get(n) or (words(n)[0] if n.isalpha() else n) for n in re.findall(_NUMBER, span)
+                )
                 found += [length * float(number.rstrip("stndrh")) for number in numbers]
         return [days for days in found if days]
 

@@ -32,7 +32,9 @@ def combine(pairs: Sequence[Pair], transformer_logits: np.ndarray, wording_logit
 class OutcomeScorer:
     def __init__(self, models: Models, cache: Path | None = None) -> None:
         source = models.outcome_model or str(OUTCOME_ADAPTER)
-        self._transformer = CachedModel(Transformer(ModelSpec(source, "pair"), models.device), cache, "Comparing outcomes")
+        self._transformer = CachedModel(
+            Transformer(ModelSpec(source, "pair"), models.device), cache, "Comparing outcomes"
+        )
         own = Path(source) / WORDING_MODEL
         self._wording_file = own if own.exists() else OUTCOME_ADAPTER / WORDING_MODEL
 

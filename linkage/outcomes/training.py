@@ -72,7 +72,9 @@ def registry_pairs(workspace: Path, count: int) -> list[Labelled]:
         return []
     chance = random.Random(0)
     with Registry(Workspace(workspace)) as registry:
-        chosen = registry.query(f"SELECT nct_id FROM studies WHERE len(outcomes) > 1 ORDER BY md5(nct_id) LIMIT {count}")
+        chosen = registry.query(
+            f"SELECT nct_id FROM studies WHERE len(outcomes) > 1 ORDER BY md5(nct_id) LIMIT {count}"
+        )
         studies = registry.studies(chosen[0].to_pylist(), ("nct_id", "outcomes"))
     found: list[Labelled] = []
     for nct_id in chosen[0].to_pylist():

@@ -14,7 +14,9 @@ _STEPS: list[tuple[str, str, Callable[[str], str]]] = [
     ("html", r"</?[A-Za-z]", strip_html),
     ("typography", r"[^\n -~]", plain_typography),
 ]
-_PLACEHOLDER = r"(?i)^(n/?a|n\.a\.?|#n/a|none|null|nil|nil known|nan|unknown|not applicable|not available|tb[adc]|[-.?]+)$"
+_PLACEHOLDER = (
+    r"(?i)^(n/?a|n\.a\.?|#n/a|none|null|nil|nil known|nan|unknown|not applicable|not available|tb[adc]|[-.?]+)$"
+)
 _CRITERIA_HEADING = re.compile(r"\b(?:key |main )?(?:inclusion|eligibility|exclusion) criteria\s*:", re.IGNORECASE)
 _AROUND_A_SITE = " -:|,;()[]"
 
@@ -54,10 +56,10 @@ class SiteNames:
 
     def dropped_from(self, title: str) -> str:
         """Only a name that punctuation sets apart goes: "Mayo Clinic Study of Aging" keeps its own."""
-        if opening := re.match(r"[(\[]?([^|:()\[\]]{5,80}?)(?: - |\s*[|:)\]])", title):
-            if opening[1].lower() in self._names and title[opening.end() :].strip(_AROUND_A_SITE):
-                return title[opening.end() :].lstrip(" -:|")
-        if ending := re.search(r"(?: - |\s?[|(\[]\s?)((?:(?! - )[^|()\[\]]){5,80})[)\]]?$", title[-100:]):
-            if ending[1].lower() in self._names and len(ending.group()) < len(title):
-                return title.removesuffix(ending.group()).rstrip()
+        opening = re.match(r"[(\[]?([^|:()\[\]]{5,80}?)(?: - |\s*[|:)\]])", title)
+        if opening and opening[1].lower() in self._names and title[opening.end() :].strip(_AROUND_A_SITE):
+            return title[opening.end() :].lstrip(" -:|")
+        ending = re.search(r"(?: - |\s?[|(\[]\s?)((?:(?! - )[^|()\[\]]){5,80})[)\]]?$", title[-100:])
+        if ending and ending[1].lower() in self._names and len(ending.group()) < len(title):
+            return title.removesuffix(ending.group()).rstrip()
         return title

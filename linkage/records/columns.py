@@ -20,7 +20,9 @@ def header_key(header: str) -> str:
 
 _HEADERS = {
     field: [header_key(header) for header in headers]
-    for field, headers in tomllib.loads(resources.files(__package__).joinpath("headers.toml").read_text("utf-8")).items()
+    for field, headers in tomllib.loads(
+        resources.files(__package__).joinpath("headers.toml").read_text("utf-8")
+    ).items()
 }
 FIELDS = tuple(_HEADERS)
 _KNOWN = {key for keys in _HEADERS.values() for key in keys}

@@ -29,7 +29,11 @@ def read_delimited(text: str, test: HeaderTest, *, bare_tabs: bool = False) -> T
     if len(headers) == 1:
         return Table(headers, list(_single_column(lines, first)), "one column")
     if bare_tabs and delimiter == "\t" and all(line.count("\t") == len(headers) - 1 for line in lines[first:] if line):
-        return Table(headers, [Row(at, line.split("\t")) for at, line in enumerate(lines[first:], first + 1) if line], "tab-delimited")
+        return Table(
+            headers,
+            [Row(at, line.split("\t")) for at, line in enumerate(lines[first:], first + 1) if line],
+            "tab-delimited",
+        )
     rows = _stage(lines, first, delimiter, len(headers))
     if rows is None:
         rows = repair_structure(list(_split(lines, first, delimiter)), headers, delimiter)

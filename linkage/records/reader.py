@@ -50,7 +50,9 @@ def read_list(source: Path | pl.DataFrame, options: ReadOptions | None = None) -
         raise InputError("The list has a header and no rows.")
     used = list(dict.fromkeys(header for headers in mapping.values() for header in headers))
     positions = {header: table.headers.index(header) for header in used}
-    frame, repairs = clean_columns(pl.DataFrame({h: [row.cells[at] for row in table.rows] for h, at in positions.items()}))
+    frame, repairs = clean_columns(
+        pl.DataFrame({h: [row.cells[at] for row in table.rows] for h, at in positions.items()})
+    )
     # Column names go to polars by position, since it reads some as patterns.
     fields = pl.DataFrame({name: _joined(frame, mapping.get(name, [])) for name in FIELDS})
     builder = _RecordBuilder(table.headers, mapping, fields, options.day_first)
@@ -132,7 +134,9 @@ class _RecordBuilder:
         if "]" in cells["keywords"]:
             note("keywords", "keywords", cells["keywords"], "; ".join(keywords))
         sections = [cells["criteria"], stray_criteria]
-        sections += [f"{s} criteria:\n{cells[f'{s}_criteria']}" for s in ("inclusion", "exclusion") if cells[f"{s}_criteria"]]
+        sections += [
+            f"{s} criteria:\n{cells[f'{s}_criteria']}" for s in ("inclusion", "exclusion") if cells[f"{s}_criteria"]
+        ]
         in_doubt = self._day_first is None and values.is_ambiguous_date(cells["start_date"])
         start_date = None if in_doubt else values.read_date(cells["start_date"], bool(self._day_first))
         enrollment = values.read_count(cells["enrollment"])

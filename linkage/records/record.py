@@ -76,4 +76,5 @@ class Record:
     def from_json(cls, content: dict[str, Any], cells: dict[str, str]) -> Self:
         trial: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in content["trial"].items()}
         trial["start_date"] = trial["start_date"] and date.fromisoformat(trial["start_date"])
-        return cls(**content | {"trial": Trial(**trial), "cells": cells})
+        content = content | {"trial": Trial(**trial), "cells": cells}
+        return cls(**content)

@@ -18,7 +18,14 @@ from linkage.records.table import HeaderTest, Row, Table, distinct_headers, head
 from linkage.workspace.database import identifier, scratch
 
 
-def read_table(source: Path | pl.DataFrame, test: HeaderTest, encoding: str = "utf-8", sheet: str | None = None, *, bare_tabs: bool = False) -> Table:
+def read_table(
+    source: Path | pl.DataFrame,
+    test: HeaderTest,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    *,
+    bare_tabs: bool = False,
+) -> Table:
     if isinstance(source, pl.DataFrame):
         with scratch() as connection:
             return without_blanks(_from_relation(connection.from_arrow(source.to_arrow()), "data frame"))
@@ -39,7 +46,9 @@ def read_table(source: Path | pl.DataFrame, test: HeaderTest, encoding: str = "u
 
 def _check_size(source: Path, size: int) -> None:
     if size > limits.MAX_FILE_BYTES:
-        raise InputError(f"{source} holds {size / 1e6:,.0f} MB, and the limit is {limits.MAX_FILE_BYTES / 1e6:,.0f} MB.")
+        raise InputError(
+            f"{source} holds {size / 1e6:,.0f} MB, and the limit is {limits.MAX_FILE_BYTES / 1e6:,.0f} MB."
+        )
 
 
 def read_text(source: Path, encoding: str) -> str:
@@ -79,7 +88,9 @@ def _from_relation(relation: duckdb.DuckDBPyRelation, form: str) -> Table:
         return f"{column}::VARCHAR"
 
     headers = distinct_headers(relation.columns)
-    columns = [f"coalesce({as_text(n, str(kind))}, '')" for n, kind in zip(relation.columns, relation.types, strict=True)]
+    columns = [
+        f"coalesce({as_text(n, str(kind))}, '')" for n, kind in zip(relation.columns, relation.types, strict=True)
+    ]
     cells = relation.project(", ".join(columns)).limit(limits.MAX_ROWS + 1).fetchall()
     limits.check_row_count(len(cells))
     return Table(headers, [Row(line, list(row)) for line, row in enumerate(cells, 1)], form)
@@ -93,7 +104,9 @@ def _read_workbook(source: Path, wanted: str | None, test: HeaderTest) -> Table:
             _check_size(source, sum(member.file_size for member in archive.infolist()))
         workbook = openpyxl.load_workbook(source, read_only=True, data_only=True)
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError) as error:
-        raise InputError(f"{source} is not an xlsx workbook, or is damaged or has a password. Save it again.") from error
+        raise InputError(
+            f"{source} is not an xlsx workbook, or is damaged or has a password. Save it again."
+        ) from error
     try:
         sheet = _choose_sheet(workbook, wanted, test)
         rows = []

@@ -63,7 +63,7 @@ class _Repairer:
     def __init__(self, shapes: ColumnShapes, headers: list[str], delimiter: str) -> None:
         self._shapes, self._headers, self._delimiter, self._width = shapes, headers, delimiter, len(headers)
         self._stray_cost = np.where(shapes.is_prose, _STRAY_IN_PROSE, _STRAY_ELSEWHERE)
-        self._key_columns = int(min(4, np.argmax([*shapes.is_prose, True])))
+        self._key_columns = min(4, int(np.argmax([*shapes.is_prose, True])))
 
     def continues(self, group: list[Row], line: Row, following: list[Row]) -> bool:
         """Whether `line` is the rest of the record in `group`. In doubt it is not: a merge would hide a record."""
@@ -135,7 +135,9 @@ class _Repairer:
     def _align(self, pieces: list[str]) -> _Alignment:
         """The likeliest column for each piece, by dynamic programming. Surplus empty pieces at the end get none."""
         count, width, shapes = len(pieces), self._width, self._shapes
-        stray = np.array([shapes.as_fragment(piece) + _SPACE_AFTER_DELIMITER * piece.startswith(" ") for piece in pieces])
+        stray = np.array(
+            [shapes.as_fragment(piece) + _SPACE_AFTER_DELIMITER * piece.startswith(" ") for piece in pieces]
+        )
         strays_before = np.vstack([np.zeros(width), np.cumsum(stray - self._stray_cost, axis=0)])
         whole = np.array([shapes.as_value(piece) for piece in pieces])
         opening = np.array([shapes.as_opening(piece) for piece in pieces]) - strays_before[1:]

@@ -84,7 +84,9 @@ def aact_rows(study: dict[str, Any]) -> Iterator[tuple[str, dict[str, str | None
 
 
 def _rows(*modules: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    names, status, sponsors, description, conditions, design, arms, outcomes, eligibility, contacts, references = modules
+    names, status, sponsors, description, conditions, design, arms, outcomes, eligibility, contacts, references = (
+        modules
+    )
     yield "studies", {
         "brief_title": names.get("briefTitle"), "official_title": names.get("officialTitle"),
         "acronym": names.get("acronym"), "source": names.get("organization", {}).get("fullName"),
@@ -97,14 +99,21 @@ def _rows(*modules: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "brief_summaries", {"description": description.get("briefSummary")}
     for info in (names.get("orgStudyIdInfo", {}), *names.get("secondaryIdInfos", [])):
         yield "id_information", {"id_value": info.get("id")}
-    yield from (("id_information", {"id_value": alias, "id_source": "nct_alias"}) for alias in names.get("nctIdAliases", []))
+    yield from (
+        ("id_information", {"id_value": alias, "id_source": "nct_alias"}) for alias in names.get("nctIdAliases", [])
+    )
     for role in ("primary", "secondary", "other"):
         for one in outcomes.get(f"{role}Outcomes", []):
-            yield "design_outcomes", {"outcome_type": role, "time_frame": one.get("timeFrame"), **_only(one, "measure", "description")}
+            yield (
+                "design_outcomes",
+                {"outcome_type": role, "time_frame": one.get("timeFrame"), **_only(one, "measure", "description")},
+            )
     yield from ((table, {"name": name}) for table in ("conditions", "keywords") for name in conditions.get(table, []))
     for number, one in enumerate(arms.get("interventions", [])):
         yield "interventions", {"id": number, "name": one.get("name")}
-        yield from (("intervention_other_names", {"intervention_id": number, "name": n}) for n in one.get("otherNames", []))
+        yield from (
+            ("intervention_other_names", {"intervention_id": number, "name": n}) for n in one.get("otherNames", [])
+        )
     yield "sponsors", {"lead_or_collaborator": "lead", "name": sponsors.get("leadSponsor", {}).get("name")}
     yield from (("sponsors", _only(one, "name")) for one in sponsors.get("collaborators", []))
     yield from (("overall_officials", _only(one, "name")) for one in contacts.get("overallOfficials", []))

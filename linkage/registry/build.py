@@ -40,7 +40,9 @@ def ingest(workspace: Workspace, source: Path, *, allow_shrink: bool = False) ->
         dump.stage(connection, folder)
         snapshot_date = dump.snapshot_date(connection)
         if previous and snapshot_date < previous.snapshot_date:
-            log.warning("The dump (%s) is older than the registry it replaces (%s).", snapshot_date, previous.snapshot_date)
+            log.warning(
+                "The dump (%s) is older than the registry it replaces (%s).", snapshot_date, previous.snapshot_date
+            )
         add_staged_studies(connection)
         if previous and not allow_shrink:
             refuse_shrinkage(connection, str(source))
@@ -82,7 +84,9 @@ def refuse_shrinkage(connection: Connection, source: str) -> None:
     parts = {"studies": "true", "studies with criteria": "criteria IS NOT NULL"}
     parts |= {f"studies with {name}": f"len({name}) > 0" for name in ("outcomes", "identifiers", "interventions")}
     for part, test in parts.items():
-        before, now = (value(connection, f"SELECT count(*) FROM {t} WHERE {test}") for t in ("previous.studies", "studies"))
+        before, now = (
+            value(connection, f"SELECT count(*) FROM {t} WHERE {test}") for t in ("previous.studies", "studies")
+        )
         if now < (1 - _MOST_SHRINKAGE) * before:
             raise SuspiciousDataError(
                 f"{source} has {now:,} {part}, and the registry has {before:,}. It may be cut short, "

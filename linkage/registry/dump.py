@@ -40,7 +40,7 @@ class Dump:
         return digest(sorted(self._members.items()))
 
     def stage(self, connection: Connection, folder: Path) -> None:
-        """Make a view `staged_<table>` of every table. One table at a time is unpacked, and only its used columns stay."""
+        """Make a view `staged_<table>` of every table. They are unpacked in turn, and only used columns stay."""
         for name, table in TABLES.items():
             if name not in self._members:
                 nothing = ", ".join(f"NULL::VARCHAR AS {column}" for column in table.columns)
@@ -74,7 +74,9 @@ class Dump:
             raise self._wrong_download()
         try:
             with zipfile.ZipFile(self.path) as archive:
-                return [(PurePosixPath(member.filename), (member.file_size, member.CRC)) for member in archive.infolist()]
+                return [
+                    (PurePosixPath(member.filename), (member.file_size, member.CRC)) for member in archive.infolist()
+                ]
         except zipfile.BadZipFile as error:
             raise self._damaged() from error
 

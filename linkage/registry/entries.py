@@ -11,7 +11,7 @@ from linkage.text.normalise import clean, digest_number, fold
 from linkage.text.words import stem, words
 
 # Stored entries are reused only under the recipe that made them. Change it when terms or keys change.
-RECIPE = "1"
+RECIPE = "2"
 COLUMNS = (
     "nct_id", "content_hash", "brief_title", "official_title", "acronym", "identifiers", "publications",
     "conditions", "keywords", "interventions", "other_names", "sponsor",
@@ -20,9 +20,9 @@ COLUMNS = (
 _NAME_IN_BRACKETS = re.compile(r"([A-Za-z][\w-]{4,}) \(([A-Za-z][\w -]{4,20})[);,]")
 _DOSE = re.compile(r"\d+[a-z]{0,3}")
 _FORM_WORDS = frozenset(
-    """hydrochloride hcl sodium sulfate acetate mesylate citrate tartrate maleate phosphate malate tosylate calcium
-    injection injectable infusion tablet tablets capsule capsules oral solution iv intravenous mg ml dose drug
-    """.split()
+    """hydrochloride hcl sodium sulfate acetate mesylate citrate tartrate maleate phosphate malate tosylate
+    calcium injection injectable infusion tablet tablets capsule capsules oral solution iv intravenous mg ml
+    dose drug""".split()
 )
 
 
@@ -82,7 +82,9 @@ def _synonym_votes(study: Study, titles: list[str]) -> Iterator[tuple[str, str, 
         owners = [owner for owner in owners if "placebo" not in owner.lower()]
         pairs += [(other["name"], owner, 1 / len(owners) ** 2) for owner in owners]
     for text in (*titles, *study.interventions):
-        pairs += [(*pair, 0.5) for pair in _NAME_IN_BRACKETS.findall(text)]
+        # Letters that are all capitals abbreviate the whole phrase, and are no name for its last word.
+        bracketed = _NAME_IN_BRACKETS.findall(text)
+        pairs += [(name, other, 0.5) for name, other in bracketed if not (other.isalpha() and other.isupper())]
     for first, second, weight in pairs:
         name, drug = _drug_term(first), _drug_term(second)
         if name and drug and name != drug:

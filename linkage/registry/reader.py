@@ -97,7 +97,9 @@ class Registry:
             self._pairs("SELECT term, treatment_share FROM terms WHERE treatment_share > 0"),
             self._pairs("SELECT term, disease_share FROM terms WHERE disease_share > 0"),
             # A brand name may point at a code name that points at the generic one.
-            self._pairs("SELECT a.name, coalesce(b.drug, a.drug) FROM synonyms a LEFT JOIN synonyms b ON b.name = a.drug"),
+            self._pairs(
+                "SELECT a.name, coalesce(b.drug, a.drug) FROM synonyms a LEFT JOIN synonyms b ON b.name = a.drug"
+            ),
         )
 
     def _pairs(self, query: str, wanted: Collection[str] | None = None) -> dict[Any, Any]:

@@ -48,7 +48,9 @@ def sync(workspace: Workspace, service: api.Api, *, find_removed: bool = False, 
         listed = {api.nct_id_of(study) for study in _studies_in(pages.fetch({"fields": api.ID_FIELD}))}
         absent = sorted(listed - held - {api.nct_id_of(study) for study in _studies_in(files)})
         for start in range(0, len(absent), _IDS_PER_REQUEST):
-            files += pages.fetch({"fields": api.STUDY_FIELDS, "filter.ids": "|".join(absent[start : start + _IDS_PER_REQUEST])})
+            files += pages.fetch(
+                {"fields": api.STUDY_FIELDS, "filter.ids": "|".join(absent[start : start + _IDS_PER_REQUEST])}
+            )
 
     with drafting(workspace, previous) as (connection, folder):
         if not _stage(connection, folder, files) and not previous:
@@ -126,7 +128,9 @@ def _stage(connection: Connection, folder: Path, files: list[Path]) -> int:
             advance(1)
     for name, writer in writers.items():
         writer.close()
-        connection.execute(f"CREATE TEMP VIEW staged_{name} AS FROM read_parquet({literal(folder / f'{name}.parquet')})")
+        connection.execute(
+            f"CREATE TEMP VIEW staged_{name} AS FROM read_parquet({literal(folder / f'{name}.parquet')})"
+        )
     return len(seen)
 
 

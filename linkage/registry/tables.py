@@ -15,9 +15,18 @@ class Table(NamedTuple):
 TABLES = {
     "studies": Table(
         ("brief_title", "official_title"),
-        ("acronym", "study_type", "overall_status", "phase", "start_date", "completion_date", "enrollment", "source",
-         "updated_at"),
-    ),  # fmt: skip
+        (
+            "acronym",
+            "study_type",
+            "overall_status",
+            "phase",
+            "start_date",
+            "completion_date",
+            "enrollment",
+            "source",
+            "updated_at",
+        ),
+    ),
     # Until May 2022, id_type held what id_source holds now.
     "id_information": Table(("id_value",), ("id_source", "id_type")),
     "eligibilities": Table(("criteria",)),

@@ -33,7 +33,9 @@ def write_report(results: Results, list_name: str, output: Path) -> None:
         changes=listed("FROM changes WHERE list_name = ? AND is_latest"),
         finding_kinds={
             row["kind"]: row["n"]
-            for row in listed("SELECT kind, count(*) AS n FROM outcome_findings WHERE list_name = ? GROUP BY 1 ORDER BY n DESC, 1")
+            for row in listed(
+                "SELECT kind, count(*) AS n FROM outcome_findings WHERE list_name = ? GROUP BY 1 ORDER BY n DESC, 1"
+            )
         },
         findings=listed(
             """FROM outcome_findings WHERE list_name = ? AND kind NOT IN ('matched', 'core_covered')

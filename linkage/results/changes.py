@@ -23,7 +23,10 @@ def _differences(old: State | None, new: State) -> Iterator[tuple[str, str | Non
     if old is None:
         yield "row_added", None, new["title"]
         old = dict.fromkeys(new)
-    if new["id_status"] == "conflict" and (old["id_status"], old["declared_nct_id"]) != ("conflict", new["declared_nct_id"]):
+    if new["id_status"] == "conflict" and (old["id_status"], old["declared_nct_id"]) != (
+        "conflict",
+        new["declared_nct_id"],
+    ):
         yield "new_conflict", old["id_status"], new["declared_nct_id"]
     if old["nct_id"] != new["nct_id"]:
         kind = "link_moved" if old["nct_id"] and new["nct_id"] else "link_new" if new["nct_id"] else "link_lost"
@@ -37,6 +40,9 @@ def _study_differences(old: State, new: State) -> Iterator[tuple[str, str | None
     if old["status"] != new["status"]:
         yield "status_changed", old["status"], new["status"]
     for kind, parts in (("criteria_changed", ("inclusion", "exclusion")), ("outcomes_changed", ("outcomes",))):
-        was, now = ({f"{part}: {item}".removeprefix("outcomes: ") for part in parts for item in state[part]} for state in (old, new))
+        was, now = (
+            {f"{part}: {item}".removeprefix("outcomes: ") for part in parts for item in state[part]}
+            for state in (old, new)
+        )
         if was != now:
             yield kind, "\n".join(sorted(was - now)) or None, "\n".join(sorted(now - was)) or None

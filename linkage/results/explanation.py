@@ -15,24 +15,36 @@ _SMALLEST_SHOWN = 0.15
 def explanation(results: Results, list_name: str, record: Record) -> str:
     link = results.rows("FROM links WHERE list_name = ? AND row_number = ?", list_name, record.row_number)[0]
     candidates = results.candidates(list_name, [record.key], weighed_only=True)[record.key]
-    titles = {row["nct_id"]: row["title"] for row in results.rows("SELECT nct_id, title FROM store.studies WHERE list_name = ?", list_name)}
+    titles = {
+        row["nct_id"]: row["title"]
+        for row in results.rows("SELECT nct_id, title FROM store.studies WHERE list_name = ?", list_name)
+    }
     chances, thresholds = chances_of(candidates), results.thresholds(list_name)
     listed = [
-        (c.nct_id, f"{chances[c.nct_id]:.3f}" if c.nct_id in chances else "screened out", ", ".join(c.sources), (titles.get(c.nct_id) or "")[:90])
+        (
+            c.nct_id,
+            f"{chances[c.nct_id]:.3f}" if c.nct_id in chances else "screened out",
+            ", ".join(c.sources),
+            (titles.get(c.nct_id) or "")[:90],
+        )
         for c in candidates
-    ]  # fmt: skip
+    ]
     parts = [
         f"{record.record_id} ({list_name}, row {record.row_number}): {record.title}\n"
-        f"Decision: {' '.join(filter(None, (link['decision'], link['nct_id'])))}, by {link['decided_by']}. {link['reason']}\n"
+        f"Decision: {' '.join(filter(None, (link['decision'], link['nct_id'])))}, "
+        f"by {link['decided_by']}. {link['reason']}\n"
         f"The list's own ID: {' '.join(filter(None, (link['declared_nct_id'], link['id_status'])))}\n"
-        f"A row is linked from a probability of {thresholds.link:.2f}; its own ID is confirmed from {thresholds.confirm:.2f}.",
+        f"A row is linked from a probability of {thresholds.link:.2f}; "
+        f"its own ID is confirmed from {thresholds.confirm:.2f}.",
         tabulate(
             [*listed, ("none of them", f"{1 - sum(chances.values()):.3f}", "", "")],
             ("candidate", "probability", "found by", "title"),
             disable_numparse=True,
         ),
     ]
-    return "\n\n".join(parts + [_weighed(candidate) for candidate in candidates[:_EXPLAINED] if candidate.score is not None])
+    return "\n\n".join(
+        parts + [_weighed(candidate) for candidate in candidates[:_EXPLAINED] if candidate.score is not None]
+    )
 
 
 def _weighed(candidate: Candidate) -> str:
@@ -41,9 +53,17 @@ def _weighed(candidate: Candidate) -> str:
     shown = sorted((name for name in weights if abs(weights[name]) >= _SMALLEST_SHOWN), key=lambda name: -weights[name])
     evidence = {name: f"{figure:.2f}" for name, figure in candidate.evidence.items()}
     rows = [(f"{weights[name]:+.2f}", evidence.get(name, "absent"), KINDS[name].meaning) for name in shown]
-    rows += [("", "yes" if candidate.evidence[name] else "no", kind.meaning) for name, kind in SHOWN.items() if name in evidence]
     rows += [
-        (f"{sum(weight for name, weight in weights.items() if name not in shown):+.2f}", "", "All the smaller evidence"),
+        ("", "yes" if candidate.evidence[name] else "no", kind.meaning)
+        for name, kind in SHOWN.items()
+        if name in evidence
+    ]
+    rows += [
+        (
+            f"{sum(weight for name, weight in weights.items() if name not in shown):+.2f}",
+            "",
+            "All the smaller evidence",
+        ),
         (f"{candidate.contributions['baseline']:+.2f}", "", "Where any candidate starts"),
         (f"{candidate.score:+.2f}", "", "Log-odds against no match (each +0.7 doubles the odds)"),
     ]

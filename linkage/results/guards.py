@@ -39,7 +39,8 @@ def _refuse_shrunken_list(results: Results, list_name: str, rows: int) -> None:
     if before - rows > max(_FEWEST_ROWS_LOST, _MOST_SHRINKAGE * before):
         raise SuspiciousDataError(
             f"The list '{list_name}' has {rows:,} rows, and had {before:,}. The export may be cut short, so the "
-            "results are unchanged. If it is meant to be smaller, pass --allow-shrink; if it is another list, --list NAME."
+            "results are unchanged. If it is meant to be smaller, pass --allow-shrink; "
+            "if it is another list, --list NAME."
         )
 
 
@@ -47,12 +48,16 @@ def _warn_of_renamed_list(results: Results, list_name: str, records: Sequence[Re
     if results.latest_run(list_name):
         return
     for other in results.rows(
-        """SELECT list_name, count(DISTINCT title) AS shared FROM store.records WHERE title IN (SELECT unnest(?::VARCHAR[]))
+        """SELECT list_name, count(DISTINCT title) AS shared FROM store.records
+        WHERE title IN (SELECT unnest(?::VARCHAR[]))
         GROUP BY list_name ORDER BY shared DESC, list_name LIMIT 1""",
         [record.title for record in records],
     ):
         if 2 * other["shared"] > len({record.title for record in records}):
             log.warning(
                 "The new list '%s' shares most of its records with '%s'. If it is a later export of that list, pass "
-                "--list '%s', so that its decisions and history carry over.", list_name, other["list_name"], other["list_name"],
-            )  # fmt: skip
+                "--list '%s', so that its decisions and history carry over.",
+                list_name,
+                other["list_name"],
+                other["list_name"],
+            )

@@ -13,7 +13,9 @@ from linkage.results.store import reading, rewriting
 from linkage.workspace.layout import Workspace
 
 
-def audit_list(workspace: Workspace, list_name: str | None, scorer: OutcomeScorer, core_set: Sequence[str]) -> pl.DataFrame:
+def audit_list(
+    workspace: Workspace, list_name: str | None, scorer: OutcomeScorer, core_set: Sequence[str]
+) -> pl.DataFrame:
     with reading(workspace) as results:
         name = results.choose_list(list_name)
         records = results.records(name)
@@ -38,4 +40,6 @@ def audit_list(workspace: Workspace, list_name: str | None, scorer: OutcomeScore
     with rewriting(workspace) as results:
         results.delete("outcome_findings", name)
         results.insert("outcome_findings", rows, list_name=name, registry_date=snapshot_date)
-        return pl.DataFrame(results.connection.sql("FROM outcome_findings WHERE list_name = ?", params=[name]).to_arrow_table())
+        return pl.DataFrame(
+            results.connection.sql("FROM outcome_findings WHERE list_name = ?", params=[name]).to_arrow_table()
+        )

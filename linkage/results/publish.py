@@ -38,10 +38,14 @@ def publish_run(workspace: Workspace, registry: Registry, run: Run, keep_runs: i
     with rewriting(workspace) as results:
         before = results.rows(sql("results/list_state"), name)
         run_id = value(results.connection, "SELECT coalesce(max(run_id), 0) + 1 FROM store.runs")
-        stored = {row["record_key"]: row["content"] for row in results.rows("FROM store.records WHERE list_name = ?", name)}
+        stored = {
+            row["record_key"]: row["content"] for row in results.rows("FROM store.records WHERE list_name = ?", name)
+        }
         contents = {record.key: json.dumps(record.to_json()) for record in records}
         results.delete("candidates", name, (stored.keys() - contents.keys()) | run.candidates.keys())
-        results.delete("outcome_findings", name, [key for key in stored if _outcomes(stored[key]) != _outcomes(contents.get(key))])
+        results.delete(
+            "outcome_findings", name, [key for key in stored if _outcomes(stored[key]) != _outcomes(contents.get(key))]
+        )
         for table in ("records", "verdicts", "repairs"):
             results.delete(table, name)
         if run.candidates:
@@ -51,13 +55,17 @@ def publish_run(workspace: Workspace, registry: Registry, run: Run, keep_runs: i
         results.insert("records", record_rows, list_name=name, run_id=run_id)
         repairs = [{"record_key": record.key, **repair._asdict()} for record in records for repair in record.repairs]
         results.insert("repairs", repairs, list_name=name)
-        results.insert("candidates", [row for pair in run.candidates.items() for row in _candidate_rows(*pair)], list_name=name)
+        results.insert(
+            "candidates", [row for pair in run.candidates.items() for row in _candidate_rows(*pair)], list_name=name
+        )
         _write_verdicts(results, workspace, registry, name, records)
         if before:
             changes = list(changes_between(before, results.rows(sql("results/list_state"), name)))
             results.insert("changes", changes, run_id=run_id, list_name=name)
         for statement in sql("results/finish_run").split(";\n\n"):
-            results.connection.execute(statement, {"list": name, "keep": keep_runs} if "$keep" in statement else {"list": name})
+            results.connection.execute(
+                statement, {"list": name, "keep": keep_runs} if "$keep" in statement else {"list": name}
+            )
 
 
 def publish_decisions(workspace: Workspace, list_names: Collection[str]) -> None:
@@ -83,7 +91,9 @@ def _write_verdicts(
     current_ids = registry.current_ids({nct_id for standing in decided.values() for nct_id in standing.nct_ids})
     records = records if only is None else only
     candidates = results.candidates(name, [record.key for record in records], weighed_only=True)
-    verdicts = {r.key: settle(r, candidates[r.key], thresholds, decided.get(r.key, Standing()), current_ids) for r in records}
+    verdicts = {
+        r.key: settle(r, candidates[r.key], thresholds, decided.get(r.key, Standing()), current_ids) for r in records
+    }
     results.insert("verdicts", [_verdict_row(key, verdict) for key, verdict in verdicts.items()], list_name=name)
     results.delete("decisions", name)
     results.insert("decisions", [asdict(decision) for decision in decisions])
@@ -91,7 +101,9 @@ def _write_verdicts(
     held = {row["nct_id"] for row in results.rows("SELECT nct_id FROM store.studies WHERE list_name = ?", name)}
     best = {verdict.best.nct_id for verdict in verdicts.values() if verdict.best}
     read = {candidate.nct_id for found in candidates.values() for candidate in found if candidate.score is not None}
-    results.insert("studies", [_study_row(study) for study in registry.studies((best | read) - held).values()], list_name=name)
+    results.insert(
+        "studies", [_study_row(study) for study in registry.studies((best | read) - held).values()], list_name=name
+    )
 
 
 def _outcomes(content: str | None) -> object:
@@ -114,19 +126,29 @@ def _record_row(record: Record) -> dict[str, Any]:
 
 def _candidate_rows(key: str, candidates: list[Candidate]) -> list[dict[str, Any]]:
     chances = chances_of(candidates)
-    return [vars(c) | {"record_key": key, "rank": rank, "probability": chances.get(c.nct_id)} for rank, c in enumerate(candidates, 1)]
+    return [
+        vars(c) | {"record_key": key, "rank": rank, "probability": chances.get(c.nct_id)}
+        for rank, c in enumerate(candidates, 1)
+    ]
 
 
 def _verdict_row(key: str, verdict: Verdict) -> dict[str, Any]:
     best = verdict.best
-    figures = {name: best and best.evidence.get(name) for name in _SCORES} | {"probability": verdict.probability}
-    rounded = {name: None if figure is None else round(figure, 4) for name, figure in figures.items()}  # type: ignore[call-overload]
+    figures = {name: best.evidence.get(name) if best else None for name in _SCORES} | {
+        "probability": verdict.probability
+    }
+    rounded = {name: None if figure is None else round(figure, 4) for name, figure in figures.items()}
     return vars(verdict) | rounded | {"record_key": key, "nct_id": verdict.nct_id, "best_nct_id": best and best.nct_id}
 
 
 def _study_row(study: Study) -> dict[str, Any]:
     outcomes = [
-        f"{one['role']}: {one['measure']}" + (f" [{one['time_frame']}]" if one["time_frame"] else "") for one in study.outcomes
+        f"{one['role']}: {one['measure']}" + (f" [{one['time_frame']}]" if one["time_frame"] else "")
+        for one in study.outcomes
     ]
     derived = {"title": study.brief_title or study.official_title, "outcomes": outcomes}
-    return {name: getattr(study, name) for name in study.__slots__} | split_criteria(study.criteria or "")._asdict() | derived
+    return (
+        {name: getattr(study, name) for name in study.__slots__}
+        | split_criteria(study.criteria or "")._asdict()
+        | derived
+    )

@@ -16,7 +16,9 @@ def rejections(workspace: Workspace, list_name: str, records: Sequence[Record]) 
     return {key: sorted(standing.rejections) for key, standing in decided.items() if standing.rejections}
 
 
-def work_keys(records: Sequence[Record], rejected: Mapping[str, list[str]], shared: tuple[object, ...]) -> dict[str, str]:
+def work_keys(
+    records: Sequence[Record], rejected: Mapping[str, list[str]], shared: tuple[object, ...]
+) -> dict[str, str]:
     """A hash of all that a record's candidates depend on. `shared` is the part that is the same for every record."""
     context = digest(version("trial-link"), *shared)
     return {r.key: digest(context, r.trial, r.title, r.declared, rejected.get(r.key)) for r in records}

@@ -52,7 +52,11 @@ def standings(records: Sequence[Record], decisions: Sequence[Decision]) -> dict[
 
 
 def settle(
-    record: Record, candidates: Sequence[Candidate], thresholds: Thresholds, standing: Standing, current_ids: Mapping[str, str]
+    record: Record,
+    candidates: Sequence[Candidate],
+    thresholds: Thresholds,
+    standing: Standing,
+    current_ids: Mapping[str, str],
 ) -> Verdict:
     """`current_ids` gives the present number of each study that the registry still has."""
     rejected = {current_ids.get(nct_id, nct_id) for nct_id in standing.rejections}
@@ -66,7 +70,13 @@ def settle(
     note = f" {ruling.note}" if ruling.note else ""
     if ruling.action != ACCEPT:
         status = verdict.id_status if verdict.id_status in ("missing", "unknown") else "conflict"
-        return replace(verdict, decision=NO_MATCH, id_status=status, reason=f"No match, by {who}.{note}", decided_by=ruling.decided_by)
+        return replace(
+            verdict,
+            decision=NO_MATCH,
+            id_status=status,
+            reason=f"No match, by {who}.{note}",
+            decided_by=ruling.decided_by,
+        )
     nct_id = current_ids[ruling.nct_id]
     study = next((candidate for candidate in candidates if candidate.nct_id == nct_id), Candidate(nct_id, [], {}))
     declared, status = id_status_if_linked(record, study)
@@ -88,7 +98,11 @@ def is_another_trial(old_title: str, new_title: str) -> bool:
     old, new = (set(stems(title)) - _FILLER for title in (old_title, new_title))
 
     def without_likes(words: set[str], others: set[str]) -> set[str]:
-        return {w for w in words - others if not (w.isalpha() and any(fuzz.ratio(w, o) >= _SAME_WORD for o in others - words))}
+        return {
+            w
+            for w in words - others
+            if not (w.isalpha() and any(fuzz.ratio(w, o) >= _SAME_WORD for o in others - words))
+        }
 
     lost, gained = without_likes(old, new), without_likes(new, old)
     return bool(lost and gained) or 2 * len(lost) > len(old) or 2 * len(gained) > len(new)

@@ -49,12 +49,15 @@ class Results:
         run = self.latest_run(list_name)
         found = self.rows("SELECT content, cells FROM store.records WHERE list_name = ? ORDER BY row_number", list_name)
         headers = run["headers"] if run else []
-        return [Record.from_json(json.loads(row["content"]), dict(zip(headers, row["cells"], strict=True))) for row in found]
+        return [
+            Record.from_json(json.loads(row["content"]), dict(zip(headers, row["cells"], strict=True))) for row in found
+        ]
 
     def find_record(self, record_id: str, list_name: str | None, row_number: int | None = None) -> tuple[str, Record]:
         found = self.rows(
             """SELECT list_name, row_number FROM store.records
-            WHERE trim(record_id) = trim($1) AND list_name = coalesce($2, list_name) AND row_number = coalesce($3, row_number)
+            WHERE trim(record_id) = trim($1) AND list_name = coalesce($2, list_name)
+                AND row_number = coalesce($3, row_number)
             ORDER BY ALL""",
             record_id, list_name and self.choose_list(list_name), row_number,
         )  # fmt: skip
@@ -65,7 +68,9 @@ class Results:
             raise InputError(f"Several records are called '{record_id}'. Choose one with: {places}.")
         return found[0]["list_name"], self.records(found[0]["list_name"])[found[0]["row_number"] - 1]
 
-    def candidates(self, list_name: str, keys: Collection[str], *, weighed_only: bool = False) -> dict[str, list[Candidate]]:
+    def candidates(
+        self, list_name: str, keys: Collection[str], *, weighed_only: bool = False
+    ) -> dict[str, list[Candidate]]:
         found: dict[str, list[Candidate]] = {key: [] for key in keys}
         for row in self.rows(
             """SELECT record_key, nct_id, sources, declared_as, score, evidence, contributions FROM store.candidates
@@ -86,7 +91,9 @@ class Results:
         if keys is None:
             self.connection.execute(statement, [list_name])
         else:
-            self.connection.execute(f"{statement} AND record_key IN (SELECT unnest(?::VARCHAR[]))", [list_name, list(keys)])
+            self.connection.execute(
+                f"{statement} AND record_key IN (SELECT unnest(?::VARCHAR[]))", [list_name, list(keys)]
+            )
 
 
 @contextmanager
@@ -104,7 +111,10 @@ def reading(workspace: Workspace) -> Iterator[Results]:
 @contextmanager
 def rewriting(workspace: Workspace) -> Iterator[Results]:
     """Yield a copy of the results to change. It takes their place if the block ends well."""
-    with workspace.lock("results", _SECONDS_TO_WAIT), new_database(workspace.results, for_any_client=True) as (draft, _):
+    with (
+        workspace.lock("results", _SECONDS_TO_WAIT),
+        new_database(workspace.results, for_any_client=True) as (draft, _),
+    ):
         draft.execute(sql("results/schema"))
         draft.execute(sql("results/views"))
         if workspace.results.exists():

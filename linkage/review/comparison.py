@@ -45,7 +45,9 @@ def side_by_side(record: Record, candidate: Candidate, study: Study, lexicon: Le
     ]
     mine, theirs = ({term for field in described for term in lexicon.terms(field[side] or "")} for side in (1, 2))
     theirs |= {term for other in study.other_names for term in lexicon.terms(other["name"])}
-    fields = [(name, _mark(a or "", theirs, lexicon), _mark(b or "", mine, lexicon)) for name, a, b in described if a or b]
+    fields = [
+        (name, _mark(a or "", theirs, lexicon), _mark(b or "", mine, lexicon)) for name, a, b in described if a or b
+    ]
     facts = [
         ("Sponsor", trial.sponsor, study.sponsor),
         ("Identifiers", ", ".join(trial.identifiers), ", ".join(study.identifiers)),
@@ -86,7 +88,9 @@ def _listed(text: str) -> str:
 
 def _criteria(record: Record, study: Study, lexicon: Lexicon) -> list[tuple[str, Marked, Marked]]:
     mine, theirs = (criteria_items(text or "", lexicon) for text in (record.trial.criteria, study.criteria))
-    labelled = [[("inclusion" if item.is_inclusion else "exclusion", item.text) for item in side] for side in (mine, theirs)]
+    labelled = [
+        [("inclusion" if item.is_inclusion else "exclusion", item.text) for item in side] for side in (mine, theirs)
+    ]
     return _aligned(labelled[0], labelled[1], item_cosines(mine, theirs), lexicon)
 
 
@@ -106,6 +110,12 @@ def _aligned(
         if row.max(initial=0) >= _ALIGNED_FROM:
             used.add(int(row.argmax()))
             partner = theirs[row.argmax()][1]
-        rows.append((label, _mark(text, set(lexicon.terms(partner)), lexicon), _mark(partner, set(lexicon.terms(text)), lexicon)))
+        rows.append(
+            (
+                label,
+                _mark(text, set(lexicon.terms(partner)), lexicon),
+                _mark(partner, set(lexicon.terms(text)), lexicon),
+            )
+        )
     others = [(label, [], [(text, False)]) for at, (label, text) in enumerate(theirs) if at not in used]  # type: ignore[var-annotated]
     return rows + others[:_MOST_ALIGNED]

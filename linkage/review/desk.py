@@ -76,7 +76,8 @@ class Desk:
             offered = [own, *(one for one in offered if one.nct_id != nct_id)]
         self._studies |= self._fetch([one.nct_id for one in offered if one.nct_id not in self._studies])
         compared = [
-            side_by_side(row.record, one, self._studies[one.nct_id], self._lexicon) | {"probability": chances.get(one.nct_id)}
+            side_by_side(row.record, one, self._studies[one.nct_id], self._lexicon)
+            | {"probability": chances.get(one.nct_id)}
             for one in offered
             if one.nct_id in self._studies
         ]

@@ -43,7 +43,12 @@ def export_queue(results: Results, list_name: str | None, path: Path) -> int:
         sheet.data_validation(1, column, max(1, queue.height), column, choices | hint)
         for row, nct_id in enumerate(queue["proposed_nct_id"], 1):
             if nct_id:
-                sheet.write_url(row, queue.columns.index("proposed_nct_id"), f"https://clinicaltrials.gov/study/{nct_id}", string=nct_id)
+                sheet.write_url(
+                    row,
+                    queue.columns.index("proposed_nct_id"),
+                    f"https://clinicaltrials.gov/study/{nct_id}",
+                    string=nct_id,
+                )
     return queue.height
 
 
@@ -72,7 +77,9 @@ def read_decisions(workspace: Workspace, path: Path, by: str, encoding: str) -> 
             if record is None or is_another_trial(cells["title"], record.title):
                 raise InputError("its record has left the list or changed since the export. Clear the cell.")
             action, typed_id = _answer(cells["your_decision"], cells["proposed_nct_id"])
-            return make_decision(registry, cells["list_name"], record, action, typed_id, by=by, note=cells.get("note", ""))
+            return make_decision(
+                registry, cells["list_name"], record, action, typed_id, by=by, note=cells.get("note", "")
+            )
 
         return _each_row(path, [row for row in rows if row[1]["your_decision"].strip()], from_queue)
 
@@ -85,7 +92,9 @@ def _each_row(path: Path, rows: Sequence[tuple[int, Cells]], read: Callable[[Cel
         except InputError as error:
             faults.append(f"  Row {line}: {error}")
     if faults:
-        raise InputError("\n".join([f"Nothing was imported from {path}. To mend ({len(faults)}):", *faults[:_MOST_FAULTS_SHOWN]]))
+        raise InputError(
+            "\n".join([f"Nothing was imported from {path}. To mend ({len(faults)}):", *faults[:_MOST_FAULTS_SHOWN]])
+        )
     return decisions
 
 

@@ -77,7 +77,11 @@ def close_evidence(readers: Readers, rows: Sequence[tuple[Side, Sequence[Side]]]
     """For each record, the further evidence on each of its shortlisted studies. Models read all rows in one go."""
     pairs = [(record, study) for record, studies in rows for study in studies]
     evidence = [_compare_text(*pair) for pair in pairs]
-    titled = [(each, a.profile, b.profile) for each, (a, b) in zip(evidence, pairs, strict=True) if a.profile.titles and b.profile.titles]
+    titled = [
+        (each, a.profile, b.profile)
+        for each, (a, b) in zip(evidence, pairs, strict=True)
+        if a.profile.titles and b.profile.titles
+    ]
     _read_titles(readers, titled)
     criteria = [
         (each, CriteriaAlignment(a.criteria, b.criteria))
@@ -108,7 +112,10 @@ def _regrouped(flat: Any, sizes: list[int]) -> list[Any]:
 
 def _read_titles(readers: Readers, titled: list[tuple[Evidence, Profile, Profile]]) -> None:
     closest = [closest_titles(record, study) for _, record, study in titled]
-    wanted = [[(mine.folded, title.folded) for title in study.titles] for (mine, _), (*_, study) in zip(closest, titled, strict=True)]
+    wanted = [
+        [(mine.folded, title.folded) for title in study.titles]
+        for (mine, _), (*_, study) in zip(closest, titled, strict=True)
+    ]
     judged = _regrouped(readers.judge([pair for pairs in wanted for pair in pairs]), list(map(len, wanted)))
     vectors = readers.encoder.run([title.folded for two in closest for title in two])
     for at, (evidence, *_) in enumerate(titled):

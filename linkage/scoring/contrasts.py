@@ -5,14 +5,19 @@ from collections.abc import Iterable
 
 # Within a group, a trial is usually one thing or another.
 _CLINICAL = {
-    "timing": {"before": r"neo-?adjuvant|pre-?operative|before surgery", "after": r"(?<!neo-)adjuvant|post-?operative|after surgery"},
+    "timing": {
+        "before": r"neo-?adjuvant|pre-?operative|before surgery",
+        "after": r"(?<!neo-)adjuvant|post-?operative|after surgery",
+    },
     "extent": {
-        "early": r"early[ -]stage|early (?:\w+ )?(?:breast|cancer)|locali[sz]ed|(?<!un)resectable|operable|non-?metastatic",
+        "early": r"early[ -]stage|early (?:\w+ )?(?:breast|cancer)|locali[sz]ed"
+        r"|(?<!un)resectable|operable|non-?metastatic",
         "late": r"(?<!non-)metastatic|(?<!locally )advanced|unresectable|inoperable|stage iv",
     },
     "line": {
         "first": r"untreated|newly[ -]diagnosed|(?:first|1st|front)[ -]?line|naive",
-        "later": r"relapsed?|refractory|recurrent|previously[ -]treated|pre-?treated|(?:second|2nd|third)[ -]line|experienced",
+        "later": r"relapsed?|refractory|recurrent|previously[ -]treated|pre-?treated"
+        r"|(?:second|2nd|third)[ -]line|experienced",
     },
     "age": {
         "children": r"child(?:ren|hood)?|pa?ediatric|infants?|adolescents?|neonat\w+|toddlers?|boys|girls|juvenile",
@@ -22,17 +27,28 @@ _CLINICAL = {
     "sex": {"women": r"women|females?", "men": r"men|males?"},
     "health": {"healthy": r"healthy|volunteers", "impaired": r"(?:renal|hepatic) impairment"},
     "aim": {"prevention": r"prevent\w+|prophyla\w+", "treatment": r"(?:for|in) (?:the )?treatment of"},
-    "severity": {"mild": r"mild|outpatients?|non-?hospitali[sz]ed|ambulatory", "severe": r"severe(?! acute resp)|critical(?:ly)?|(?<!non-)hospitali[sz]ed"},
+    "severity": {
+        "mild": r"mild|outpatients?|non-?hospitali[sz]ed|ambulatory",
+        "severe": r"severe(?! acute resp)|critical(?:ly)?|(?<!non-)hospitali[sz]ed",
+    },
     "course": {"acute": r"(?<!severe )acute|episodic", "chronic": r"chronic"},
     "stage": {"induction": r"induction", "maintenance": r"maintenance"},
     "lung": {"small": r"(?<!non-)(?<!non )small[ -]cell|sclc", "non-small": r"non[ -]?small[ -]cell|nsclc"},
     "histology": {"squamous": r"(?<!non-)squamous", "other": r"non-?squamous"},
     "her2": {"positive": r"her-?2[ -]?(?:positive|\+)\w?", "negative": r"her-?2[ -]?negative|triple[ -]negative"},
-    "castration": {"resistant": r"castrat\w+[ -]resistant|m?crpc", "sensitive": r"(?:castrat\w+|hormone)[ -](?:sensitive|naive)"},
+    "castration": {
+        "resistant": r"castrat\w+[ -]resistant|m?crpc",
+        "sensitive": r"(?:castrat\w+|hormone)[ -](?:sensitive|naive)",
+    },
     "type": {"1": r"type (?:1|i)", "2": r"type (?:2|ii)"},
-    "route": {"oral": r"oral(?:ly)?", "vein": r"intravenous(?:ly)?", "skin": r"subcutaneous(?:ly)?", "inhaled": r"inhaled|nebuli[sz]ed"},
+    "route": {
+        "oral": r"oral(?:ly)?",
+        "vein": r"intravenous(?:ly)?",
+        "skin": r"subcutaneous(?:ly)?",
+        "inhaled": r"inhaled|nebuli[sz]ed",
+    },
     "country": {name: name for name in ("japanese", "chinese", "korean")},
-}  # fmt: skip
+}
 _DESIGN = {
     "blinding": {"open": r"open[ -]label\w*", "blind": r"(?:double|single|observer|triple)[ -](?:blind|mask)\w*"},
     "arms": {"one": r"single[ -]arm|non-?randomi[sz]ed", "several": r"(?<!non-)randomi[sz]ed"},
@@ -42,13 +58,17 @@ _DESIGN = {
 }
 _OFFSHOOTS = {
     "offshoot": {
-        "extension": r"extension|roll-?over|continuation|continued (?:access|treatment)|long[ -]term (?:safety|follow)|follow[ -](?:up|on) (?:study|of|to)",
+        "extension": r"extension|roll-?over|continuation|continued (?:access|treatment)"
+        r"|long[ -]term (?:safety|follow)|follow[ -](?:up|on) (?:study|of|to)",
         "access": r"(?:expanded|early|managed) access|compassionate",
         "substudy": r"sub-?stud(?:y|ies)|ancillary|companion|sub-?protocol",
         "pilot": r"pilot|feasibility",
     }
-}  # fmt: skip
-_PART = re.compile(r"\b(cohort|part|arm|sub-?study|sub-?protocol|module|study|trial|genotype)[ #]+([a-z]?\d{1,2}[a-z]?|[b-h]|a(?=\W*$|[:,)]))\b")
+}
+_PART = re.compile(
+    r"\b(cohort|part|arm|sub-?study|sub-?protocol|module|study|trial|genotype)[ #]+"
+    r"([a-z]?\d{1,2}[a-z]?|[b-h]|a(?=\W*$|[:,)]))\b"
+)
 
 Choices = dict[str, frozenset[str]]
 

@@ -30,7 +30,9 @@ def criteria_items(text: str, lexicon: Lexicon) -> list[Item]:
 
 
 def item_cosines(mine: Sequence[Item], theirs: Sequence[Item]) -> np.ndarray:
-    shared = sorted({term for item in mine for term in item.weights} & {term for item in theirs for term in item.weights})
+    shared = sorted(
+        {term for item in mine for term in item.weights} & {term for item in theirs for term in item.weights}
+    )
     column = {term: at for at, term in enumerate(shared)}
 
     def unit_vectors(items: Sequence[Item]) -> np.ndarray:

@@ -54,11 +54,15 @@ class Lesson:
 
     def choice(self, evidence: dict[str, Evidence]) -> Choice:
         answer = self.label.answer
-        return Choice(list(evidence.values()), list(evidence).index(answer) if answer in evidence else None, self.label.weight)
+        return Choice(
+            list(evidence.values()), list(evidence).index(answer) if answer in evidence else None, self.label.weight
+        )
 
     def without_answer(self) -> "Lesson":
         """The row as it would be if its trial were not registered, while its siblings are."""
-        kept = [{n: dict(each) for n, each in found.items() if n != self.label.answer} for found in (self.quick, self.read)]
+        kept = [
+            {n: dict(each) for n, each in found.items() if n != self.label.answer} for found in (self.quick, self.read)
+        ]
         for name, basis in QUICK_LEADS.items():
             add_lead(list(kept[0].values()), basis, name)
         read = {nct_id: each | kept[0][nct_id] for nct_id, each in kept[1].items()}
@@ -70,16 +74,23 @@ class Lesson:
 def prepare(matcher: Matcher, labels: Sequence[Label], *, copies: bool = True) -> tuple[list[Lesson], list[Lesson]]:
     """The rows as they are, for scoring; and their masked copies, for training."""
     cases = [case for batch in matcher.cases([label.record for label in labels]) for case in batch]
-    plain = [Lesson(label, case.record.trial, case.pool, case.evidence()) for label, case in zip(labels, cases, strict=True)]
+    plain = [
+        Lesson(label, case.record.trial, case.pool, case.evidence()) for label, case in zip(labels, cases, strict=True)
+    ]
     return plain, _masked_copies(matcher.registry, plain, cases) if copies else []
 
 
-def read_shortlists(registry: Registry, readers: Readers, lessons: Sequence[Lesson], screen: Callable[[int], Ranker]) -> None:
+def read_shortlists(
+    registry: Registry, readers: Readers, lessons: Sequence[Lesson], screen: Callable[[int], Ranker]
+) -> None:
     """`screen` gives the ranker for a fold."""
     lexicon = registry.lexicon
     for start in range(0, len(lessons), _ROWS_AT_ONCE):
         batch = lessons[start : start + _ROWS_AT_ONCE]
-        lists = [shortlist(list(one.quick), screen(one.label.fold).scores(list(one.quick.values())), one.pool) for one in batch]
+        lists = [
+            shortlist(list(one.quick), screen(one.label.fold).scores(list(one.quick.values())), one.pool)
+            for one in batch
+        ]
         whole = registry.studies({nct_id for nct_ids in lists for nct_id in nct_ids})
         rows = []
         for lesson, nct_ids in zip(batch, lists, strict=True):
@@ -91,7 +102,9 @@ def read_shortlists(registry: Registry, readers: Readers, lessons: Sequence[Less
 
 
 def _promise(evidence: Evidence) -> float:
-    return sum(evidence.get(name, 0) for name in ("title_cosine", "record_words_found", "identifier_shared", "name_shared"))
+    return sum(
+        evidence.get(name, 0) for name in ("title_cosine", "record_words_found", "identifier_shared", "name_shared")
+    )
 
 
 def _masked_copies(registry: Registry, plain: list[Lesson], cases: list[Case]) -> list[Lesson]:
@@ -124,7 +137,13 @@ def _kind(lesson: Lesson) -> tuple[bool, bool]:
 
 def _copy(registry: Registry, label: Label, case: Case, trial: Trial, studies: dict[str, Study]) -> Lesson:
     profile = profile_of_trial(trial, registry.lexicon)
-    fresh = {n: compare(profile, profile_of_study(study, registry.lexicon), case.shared_by) for n, study in studies.items()}
-    distant = [old._replace(terms_found=old.terms_found & profile.title_weights.keys()) for n, old in case.comparisons.items() if n not in fresh]
+    fresh = {
+        n: compare(profile, profile_of_study(study, registry.lexicon), case.shared_by) for n, study in studies.items()
+    }
+    distant = [
+        old._replace(terms_found=old.terms_found & profile.title_weights.keys())
+        for n, old in case.comparisons.items()
+        if n not in fresh
+    ]
     evidence = among_rivals(profile, [*fresh.values(), *distant])
     return Lesson(label, trial, case.pool, dict(zip(fresh, evidence, strict=False)), studies)

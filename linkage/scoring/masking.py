@@ -27,7 +27,9 @@ _KEPT_AT_MOST = 0.95
 
 def mask_trial(trial: Trial, share: float, chance: random.Random) -> Trial:
     """Lists differ in the columns that they have."""
-    return replace(trial, **{name: empty for group in _TRIAL_FIELDS if chance.random() < share for name, empty in group.items()})
+    return replace(
+        trial, **{name: empty for group in _TRIAL_FIELDS if chance.random() < share for name, empty in group.items()}
+    )
 
 
 class StudyMask:

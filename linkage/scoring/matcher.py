@@ -83,7 +83,9 @@ class Matcher:
                 open_ids = [nct_id for nct_id, is_open in zip(each, still_open, strict=True) if is_open]
                 both = shortlist(list(each), scores, case.pool) + shortlist(open_ids, scores[still_open], case.pool)
                 lists.append(list(dict.fromkeys(both)))
-            for case, each, scores, close in zip(cases, evidence, screened, self.read_closely(cases, lists, site), strict=True):
+            for case, each, scores, close in zip(
+                cases, evidence, screened, self.read_closely(cases, lists, site), strict=True
+            ):
                 found.append(_ranked(case.pool, each, scores, close, model))
         return found
 
@@ -100,9 +102,16 @@ class Matcher:
         self, cases: Sequence[Case], shortlists: Sequence[list[str]], site: str | None = None
     ) -> list[dict[str, Evidence]]:
         studies = self.registry.studies({nct_id for nct_ids in shortlists for nct_id in nct_ids})
-        sides = {nct_id: Side(profile_of_study(study, self.registry.lexicon), study) for nct_id, study in studies.items()}
-        rows = [(Side(c.profile, c.record.trial), [sides[n] for n in ids]) for c, ids in zip(cases, shortlists, strict=True)]
-        read = [dict(zip(ids, row, strict=True)) for ids, row in zip(shortlists, close_evidence(self._readers, rows), strict=True)]
+        sides = {
+            nct_id: Side(profile_of_study(study, self.registry.lexicon), study) for nct_id, study in studies.items()
+        }
+        rows = [
+            (Side(c.profile, c.record.trial), [sides[n] for n in ids]) for c, ids in zip(cases, shortlists, strict=True)
+        ]
+        read = [
+            dict(zip(ids, row, strict=True))
+            for ids, row in zip(shortlists, close_evidence(self._readers, rows), strict=True)
+        ]
         site_words = set(stems(site or ""))
         for nct_id, evidence in (pair for row in read for pair in row.items()):
             if site_words and studies[nct_id].sites:
@@ -122,7 +131,9 @@ class Matcher:
         lexicon, identifiers = self.registry.lexicon, IdentifierSearch(self.registry, records)
         pools = find_candidates(self.registry, records, identifiers, by_meaning)
         studies = self.registry.studies({nct_id for pool in pools for nct_id in pool.sources}, SHORT_FIELDS)
-        profile_of: Callable[[str], Profile] = lru_cache(_PROFILES_KEPT)(lambda n: profile_of_study(studies[n], lexicon))
+        profile_of: Callable[[str], Profile] = lru_cache(_PROFILES_KEPT)(
+            lambda n: profile_of_study(studies[n], lexicon)
+        )
         cases = []
         for record, pool in zip(records, pools, strict=True):
             profile = profile_of_trial(record.trial, lexicon)
@@ -136,10 +147,16 @@ def _ranked(
 ) -> list[Candidate]:
     declared_as = {present: declared for declared, present in reversed(pool.declared.items())}
     evidence = [quick[nct_id] | more for nct_id, more in close.items()]
-    scored = zip(close, evidence, model.final.scores(evidence).tolist(), model.final.contributions(evidence), strict=True)
+    scored = zip(
+        close, evidence, model.final.scores(evidence).tolist(), model.final.contributions(evidence), strict=True
+    )
     read = [Candidate(n, pool.sources[n], each, score, parts, declared_as.get(n)) for n, each, score, parts in scored]
     read.sort(key=lambda candidate: (-(candidate.score or 0), candidate.nct_id))
     by_screen = np.array(list(quick))[np.argsort(-screen_scores, kind="stable")].tolist()
     unread = [Candidate(nct_id, pool.sources[nct_id], quick[nct_id]) for nct_id in by_screen if nct_id not in close]
     # The rest keep their place and source, so that candidate recall can be measured, but not their evidence.
-    return read + unread[: _MOST_STORED - len(read)] + [replace(c, evidence={}) for c in unread[_MOST_STORED - len(read) :]]
+    return (
+        read
+        + unread[: _MOST_STORED - len(read)]
+        + [replace(c, evidence={}) for c in unread[_MOST_STORED - len(read) :]]
+    )

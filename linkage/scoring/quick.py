@@ -130,7 +130,9 @@ def _compare_names(record: Profile, study: Profile) -> Evidence:
     evidence = {"name_shared": max((record.lexicon.rarity(record.lexicon.term(name)) for name in shared), default=0)}
     same_series = {without_number(name) for name in record.names} & {without_number(name) for name in study.names}
     other_part = bool(record.parts and study.parts) and record.parts.isdisjoint(study.parts)
-    evidence["sequel_differs"] = float(other_part or (bool(same_series - {""}) and record.names.isdisjoint(study.names)))
+    evidence["sequel_differs"] = float(
+        other_part or (bool(same_series - {""}) and record.names.isdisjoint(study.names))
+    )
     evidence["name_only_in_record"] = float(bool(record.names) and not shared)
     likeness = max((fuzz.ratio(mine, theirs) for mine in record.names for theirs in study.names), default=100)
     evidence["names_differ"] = 0.0 if shared else 1 - likeness / 100
@@ -140,13 +142,19 @@ def _compare_names(record: Profile, study: Profile) -> Evidence:
 def _compare_identifiers(record: Profile, study: Profile, shared_by: Mapping[str, int]) -> Evidence:
     def strength(keys: set[str]) -> float:
         # A short number of digits alone is often another institution's.
-        return max((min(1, len(key) / (10 if key.isdigit() else 6)) ** 2 / shared_by.get(key, 1) for key in keys), default=0)
+        return max(
+            (min(1, len(key) / (10 if key.isdigit() else 6)) ** 2 / shared_by.get(key, 1) for key in keys), default=0
+        )
 
     shared = (record.keys | record.title_keys) & study.keys
     quoted = (record.keys | record.title_keys) & study.title_keys
     mine, theirs = (side.keys | side.title_keys for side in (record, study))
     differs = not shared and any(_of_one_series(first, second) for first in mine - theirs for second in theirs - mine)
-    return {"identifier_shared": strength(shared), "identifier_quoted": strength(quoted), "identifier_differs": float(differs)}
+    return {
+        "identifier_shared": strength(shared),
+        "identifier_quoted": strength(quoted),
+        "identifier_differs": float(differs),
+    }
 
 
 def _of_one_series(first: str, second: str) -> bool:
@@ -170,7 +178,9 @@ def _compare_contrasts(record: Profile, study: Profile) -> Evidence:
     if record.title_phases and study.title_phases:
         evidence["title_phase_differs"] = float(record.title_phases != study.title_phases)
     if record.phases and study.phases:
-        evidence["phase_agrees"] = 1.0 if record.phases == study.phases else 0.0 if record.phases & study.phases else -1.0
+        evidence["phase_agrees"] = (
+            1.0 if record.phases == study.phases else 0.0 if record.phases & study.phases else -1.0
+        )
     return evidence
 
 
@@ -185,7 +195,9 @@ def _compare_fields(record: Profile, study: Profile) -> Evidence:
         if terms:
             evidence[name] = share(terms, other.anywhere, owner)
     if record.sponsors and study.sponsors:
-        evidence["sponsor_agrees"] = max(_name_likeness(a, b) for a in record.sponsor_words for b in study.sponsor_words)
+        evidence["sponsor_agrees"] = max(
+            _name_likeness(a, b) for a in record.sponsor_words for b in study.sponsor_words
+        )
     if record.people and study.people:
         surnames = {word for word in words(record.people[0]) if len(word) > 2}
         evidence["investigator_agrees"] = float(any(surnames and surnames <= set(words(p)) for p in study.people))

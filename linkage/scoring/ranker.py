@@ -10,7 +10,7 @@ import numpy as np
 from linkage.scoring.evidence import KINDS, Evidence
 
 _SETTINGS = {
-    "num_leaves": 8, "learning_rate": 0.06, "min_data_in_leaf": 30, "min_sum_hessian_in_leaf": 1.0, "lambda_l2": 10,
+    "num_leaves": 16, "learning_rate": 0.06, "min_data_in_leaf": 30, "min_sum_hessian_in_leaf": 0.5, "lambda_l2": 10,
     "feature_fraction": 0.3, "extra_trees": True, "max_bin": 63, "monotone_constraints_method": "intermediate",
     "deterministic": True, "force_col_wise": True, "num_threads": 1, "verbose": -1, "seed": 0,
 }  # fmt: skip
@@ -80,4 +80,5 @@ def fit_ranker(choices: Sequence[Choice], features: Sequence[str], rounds: int, 
 
 
 def _matrix(evidence: Sequence[Evidence], features: Sequence[str]) -> np.ndarray:
-    return np.array([[each.get(name, np.nan) for name in features] for each in evidence], float)
+    neutral = [KINDS[name].neutral for name in features]
+    return np.array([list(map(each.get, features, neutral)) for each in evidence], float)

@@ -7,23 +7,36 @@ from linkage.scoring.evidence import KINDS, Evidence
 
 # Each is said only when the evidence itself shows it, whatever weight the model gave it.
 _AGREEMENTS = {
-    "identifier": ("identifier_shared", 0.3), "acronym": ("name_shared", 0.6), "title": ("title_score", 0.5),
-    "criteria": ("criteria_score", 0.5), "outcomes": ("outcome_score", 0.6), "sponsor": ("sponsor_agrees", 0.85),
-    "treatments": ("treatments_shared", 0.3), "phase": ("phase_agrees", 1), "site": ("site_listed", 1),
+    "identifier": ("identifier_shared", 0.3),
+    "acronym": ("name_shared", 0.6),
+    "title": ("title_score", 0.5),
+    "criteria": ("criteria_score", 0.5),
+    "outcomes": ("outcome_score", 0.6),
+    "sponsor": ("sponsor_agrees", 0.85),
+    "treatments": ("treatments_shared", 0.3),
+    "phase": ("phase_agrees", 1),
+    "site": ("site_listed", 1),
     "investigator": ("investigator_agrees", 1),
-}  # fmt: skip
+}
 _DIFFERENCES = {
-    "another protocol number": ("identifier_differs", 1), "another acronym": ("names_differ", 0.3),
-    "another part or sequel": ("sequel_differs", 1), "a treatment that the study lacks": ("treatments_only_in_record", 0.4),
-    "a treatment that the record lacks": ("treatments_only_in_study", 0.4), "another population": ("clinical_contrasts", 1),
-    "another design": ("design_contrasts", 1), "an extension or sub-study": ("offshoot_differs", 1),
-    "start dates years apart": ("years_apart", 2), "a very different enrolment": ("enrollment_apart", 1.1),
-}  # fmt: skip
+    "another protocol number": ("identifier_differs", 1),
+    "another acronym": ("names_differ", 0.3),
+    "another part or sequel": ("sequel_differs", 1),
+    "a treatment that the study lacks": ("treatments_only_in_record", 0.4),
+    "a treatment that the record lacks": ("treatments_only_in_study", 0.4),
+    "another population": ("clinical_contrasts", 1),
+    "another design": ("design_contrasts", 1),
+    "an extension or sub-study": ("offshoot_differs", 1),
+    "start dates years apart": ("years_apart", 2),
+    "a very different enrolment": ("enrollment_apart", 1.1),
+}
 _SHORTFALLS = {
-    "another phase": ("phase_agrees", -0.5), "another sponsor": ("sponsor_agrees", 0.5),
-    "a title that reads differently": ("title_score", 0.1), "different criteria": ("criteria_score", 0.2),
+    "another phase": ("phase_agrees", -0.5),
+    "another sponsor": ("sponsor_agrees", 0.5),
+    "a title that reads differently": ("title_score", 0.1),
+    "different criteria": ("criteria_score", 0.2),
     "no site of this name": ("site_listed", 0.5),
-}  # fmt: skip
+}
 
 
 def agreements(evidence: Evidence) -> list[str]:

@@ -12,7 +12,7 @@ from linkage.scoring.model import TARGET_PRECISIONS, DecisionModel
 from linkage.scoring.ranker import Ranker, fit_ranker, probabilities
 
 _SCREEN_ROUNDS = 250
-_FINAL_ROUNDS = 500
+_FINAL_ROUNDS = 700
 _ADAPTING_ROUNDS = 60
 # The share of rows with an answer that may be called no_match, and of right IDs that may fail to be confirmed.
 _ANSWERS_GIVEN_UP = 0.04
@@ -57,7 +57,9 @@ def adapt_final(lessons: Sequence[Lesson], start: Ranker) -> Ranker:
 def guess(lesson: Lesson, final: Ranker) -> Guess:
     chances = dict(zip(lesson.read, probabilities(final.scores(list(lesson.read.values()))).tolist(), strict=True))
     best = max(chances, key=lambda nct_id: chances[nct_id], default=None)
-    return Guess(lesson, best, chances.get(best or "", 0), sum(chances.values()), chances.get(lesson.label.answer or "", 0))
+    return Guess(
+        lesson, best, chances.get(best or "", 0), sum(chances.values()), chances.get(lesson.label.answer or "", 0)
+    )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Acronyms and other names of trials, such as KEYNOTE-189 or REVEAL 2."""
 
 import re
+from itertools import pairwise
 
 from linkage.registry.lexicon import Lexicon
 from linkage.text.abbreviations import defined_abbreviations
@@ -32,7 +33,11 @@ def name_key(name: str) -> str:
 def spellable(text: str) -> set[str]:
     """Every name that one, two or three neighbouring words of a text spell."""
     tokens = _tokens(text)
-    return {*tokens, *map("".join, zip(tokens, tokens[1:], strict=False)), *map("".join, zip(tokens, tokens[1:], tokens[2:], strict=False))}
+    return {
+        *tokens,
+        *map("".join, pairwise(tokens)),
+        *map("".join, zip(tokens, tokens[1:], tokens[2:], strict=False)),
+    }
 
 
 def names_in(title: str, lexicon: Lexicon) -> set[str]:
@@ -43,7 +48,9 @@ def names_in(title: str, lexicon: Lexicon) -> set[str]:
         if len(name) > _LONGEST_NAME or sum(map(str.isupper, letters)) < max(2, 0.3 * len(letters)):
             continue
         terms = [term for term in lexicon.terms(name) if not term.isdigit()]
-        if name.upper() in shipped_glossary().meanings and (len(name) <= 4 or name in dict(defined_abbreviations(title))):
+        if name.upper() in shipped_glossary().meanings and (
+            len(name) <= 4 or name in dict(defined_abbreviations(title))
+        ):
             continue
         if not all(lexicon.is_treatment(t) or lexicon.is_disease(t) or t.startswith("phase") for t in terms):
             names.add(name_key(name))

@@ -39,7 +39,9 @@ def chances_of(candidates: Sequence[Candidate], rejected: Collection[str] = ()) 
     return dict(zip(scored, probabilities(np.array(list(scored.values()))).tolist(), strict=True))
 
 
-def decide(record: Record, candidates: Sequence[Candidate], thresholds: Thresholds, rejected: Collection[str] = ()) -> Verdict:
+def decide(
+    record: Record, candidates: Sequence[Candidate], thresholds: Thresholds, rejected: Collection[str] = ()
+) -> Verdict:
     remaining = [candidate for candidate in candidates if candidate.nct_id not in rejected]
     verdict = _by_text(candidates, remaining, thresholds, rejected)
     if record.declared:
@@ -76,7 +78,9 @@ def _by_text(
     unaided = chances_of(candidates).get(best.nct_id, 0) if best else 0
     decision = decision_by_text(unaided, sum(chances.values()), thresholds)
     if best and decision == LINKED:
-        return Verdict(decision=LINKED, best=best, probability=probability, reason=in_words(best.evidence, with_doubts=False))
+        return Verdict(
+            decision=LINKED, best=best, probability=probability, reason=in_words(best.evidence, with_doubts=False)
+        )
     if not best or decision == NO_MATCH:
         reason = f"No {'other ' if rejected else ''}study in the registry fits."
         return Verdict(decision=NO_MATCH, best=best, probability=probability, reason=reason)
@@ -97,7 +101,14 @@ def _audited(
         declared, status = id_status_if_linked(record, own)
         opening = f"{declared} is now {own.nct_id}, which fits." if status == "retired" else "The list's ID fits."
         reason = f"{opening} {in_words(own.evidence, with_doubts=False)}"
-        return Verdict(decision=LINKED, best=own, probability=chances[own.nct_id], reason=reason, declared_nct_id=declared, id_status=status)
+        return Verdict(
+            decision=LINKED,
+            best=own,
+            probability=chances[own.nct_id],
+            reason=reason,
+            declared_nct_id=declared,
+            id_status=status,
+        )
     declared = named[0].declared_as if named else record.declared[0].nct_id
     if best and not best.declared_as and lead >= _SLIP_FROM and id_status_if_linked(record, best)[1] == "repaired":
         declared = id_status_if_linked(record, best)[0]

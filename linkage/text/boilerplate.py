@@ -8,7 +8,8 @@ _FORM_TEXT = re.compile(
     | AJCC\ v\d(?:\ and\ v\d)? | (?:Trade|Product)\ (?:Name|Code): | INN\ or\ Proposed\ INN: | CAS\ Number:\s*[\d-]+
     | Current\ Sponsor\ code: | Other\ descriptive\ name:
     | (?:Pharmaceutical\ [Ff]orm|Concentration\ (?:unit|type|number)|Route\ of\ administration)(?:\ of\ the\ placebo)?:
-      [^\n:]{0,80}?(?=\n|$|INN\ or|Trade\ Name|Product\ |CAS\ N|Current\ S|Other\ d|Concentration|Pharmaceutical|Route\ of)
+      [^\n:]{0,80}?(?=\n|$|INN\ or|Trade\ Name|Product\ |CAS\ N
+        |Current\ S|Other\ d|Concentration|Pharmaceutical|Route\ of)
     | \b(?:Drug|Biological|Device|Procedure|Behavioral|Other|Radiation|Dietary\ Supplement|Diagnostic\ Test):
     """,
     re.VERBOSE,

@@ -49,7 +49,9 @@ class Glossary:
 
     @cached_property
     def _short_of(self) -> dict[tuple[str, ...], str]:
-        usual = ((short, long) for short, forms in self.meanings.items() for long, share in forms.items() if share >= 0.3)
+        usual = (
+            (short, long) for short, forms in self.meanings.items() for long, share in forms.items() if share >= 0.3
+        )
         return {tuple(stems(long)): short for short, long in reversed(list(usual)) if len(short) >= 3}
 
 
@@ -84,4 +86,6 @@ def _meanings(uses: Counter[str]) -> dict[str, float]:
     for long, count in sorted(uses.items(), key=lambda use: (-use[1], use[0])):
         counts[spelling.setdefault(tuple(stems(long)), long)] += count
     fewest = max(_FEWEST_STUDIES, _SMALLEST_SHARE * uses.total())
-    return {long: round(count / uses.total(), 2) for long, count in counts.most_common(_MOST_MEANINGS) if count >= fewest}
+    return {
+        long: round(count / uses.total(), 2) for long, count in counts.most_common(_MOST_MEANINGS) if count >= fewest
+    }

@@ -9,10 +9,10 @@ import Stemmer
 from linkage.text.normalise import fold
 
 STOP_WORDS = frozenset(
-    "a an and are as at be been by can for from has have in into is it its of on or s that the their these this to "
-    "was were which who whom will with de des du en et la le les l d un une der die und von mit bei el del y af og"
-    .split()
-)  # fmt: skip
+    """a an and are as at be been by can for from has have in into is it its of on or s that the their these
+    this to was were which who whom will with de des du en et la le les l d un une der die und von mit bei
+    el del y af og""".split()
+)
 _NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
 _NUMBER_WORDS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "twelve": "12"}
 _PHASE_NUMBER = r"(?:iv|i{1,3}|l{2,3}|[0-4]|one|two|three|four)"

@@ -41,7 +41,9 @@ def test_a_paraphrase_with_no_shared_word_is_found(crowded):
 
 def test_hnsw_agrees_with_exact_search(crowded):
     workspace, encoder = Workspace(crowded.workspace), Transformer(ModelSpec(SMALL_ENCODER, "encoder"))
-    queries = encoder.run([f"{disease} treated by {treatment}" for treatment, disease, _ in crowded.studies.values()][:50])
+    queries = encoder.run(
+        [f"{disease} treated by {treatment}" for treatment, disease, _ in crowded.studies.values()][:50]
+    )
     with Registry(workspace) as registry:
         assert SemanticIndex(workspace, registry, encoder).recall_against_exact_search(queries) >= 0.98
     assert np.allclose(np.linalg.norm(queries, axis=1), 1, atol=1e-3)

@@ -14,7 +14,9 @@ def test_compare_models_skips_one_that_cannot_be_loaded(crowded, tmp_path):
     rows = [(n, f"{t} for {d} in {p}") for n, (t, d, p) in crowded.studies.items()][:12]
     rows += [("", f"Knitting against {disease}") for disease in DISEASES[:12]]
     write_table(crowded.list, [("Title",), *((title,) for _, title in rows)])
-    truth = write_table(tmp_path / "truth.csv", [("record_id", "nct_id"), *enumerate((nct_id for nct_id, _ in rows), 1)])
+    truth = write_table(
+        tmp_path / "truth.csv", [("record_id", "nct_id"), *enumerate((nct_id for nct_id, _ in rows), 1)]
+    )
     (tmp_path / "empty").mkdir()
     models = ("--model", SMALL_ENCODER, "--model", tmp_path / "empty")
     crowded.run("compare-models", "--input", crowded.list, "--truth", truth, *models, "--output", tmp_path / "out")
@@ -25,11 +27,31 @@ def test_compare_models_skips_one_that_cannot_be_loaded(crowded, tmp_path):
 
 
 def test_the_outcome_comparison_reports_what_did_not_run(tmp_path):
-    rows = [(f"{d} severity", f"severity of {d}", 1, d) for d in DISEASES] + [(f"{d} relapse", "hospital cost", 0, d) for d in DISEASES]
+    rows = [(f"{d} severity", f"severity of {d}", 1, d) for d in DISEASES] + [
+        (f"{d} relapse", "hospital cost", 0, d) for d in DISEASES
+    ]
     pairs = write_table(tmp_path / "pairs.tsv", [("text_a", "text_b", "label", "group"), *rows], "\t")
-    result = run("outcomes", "evaluate", "--pairs", pairs, "--test", pairs, "--wordnet", tmp_path, "--vectors", "absent", "--format", "json")
+    result = run(
+        "outcomes",
+        "evaluate",
+        "--pairs",
+        pairs,
+        "--test",
+        pairs,
+        "--wordnet",
+        tmp_path,
+        "--vectors",
+        "absent",
+        "--format",
+        "json",
+    )
     found = {(row["data"], row["method"]): row["f1"] for row in json.loads(result.stdout)}
-    assert found["pairs, folds by group", "stems"] == found["pairs, random folds", "random forest"] == found["pairs", "trial-link"] == 1
+    assert (
+        found["pairs, folds by group", "stems"]
+        == found["pairs, random folds", "random forest"]
+        == found["pairs", "trial-link"]
+        == 1
+    )
     assert found["pairs, random folds", "WordNet: wup (not run)"] is None
 
 
@@ -48,7 +70,9 @@ def test_a_grown_dump_changes_by_the_share_asked(tmp_path):
 
 
 def test_the_benchmark_runs_on_a_small_scale(matched_demo, tmp_path):
-    source = write_table(tmp_path / "list.csv", [("Title",), *((row["title"],) for row in read_csv(matched_demo.output))])
+    source = write_table(
+        tmp_path / "list.csv", [("Title",), *((row["title"],) for row in read_csv(matched_demo.output))]
+    )
     arguments = [DEMO_DUMP, "--list", source, "--folder", tmp_path / "run", "--studies", "120", "--rows", "10"]
     table = CliRunner().invoke(speed.main, list(map(str, arguments)), catch_exceptions=False).stdout
     assert "120 studies (simulated" in table

@@ -23,11 +23,15 @@ def test_calibration_error():
 
 
 def test_a_threshold_cannot_part_equal_scores():
-    assert recall_at_precision([scored(True, 0.9), scored(True, 0.8), scored(False, 0.8), scored(True, 0.1)], 0.9) == 0.25
+    assert (
+        recall_at_precision([scored(True, 0.9), scored(True, 0.8), scored(False, 0.8), scored(True, 0.1)], 0.9) == 0.25
+    )
 
 
 def test_growth_power_is_recovered():
-    runs = {size: [scored(at < 1000 * expit(2 - 0.5 * np.log(size)), expit(2)) for at in range(1000)] for size in (1, 2, 4)}
+    runs = {
+        size: [scored(at < 1000 * expit(2 - 0.5 * np.log(size)), expit(2)) for at in range(1000)] for size in (1, 2, 4)
+    }
     assert growth_power(runs) == pytest.approx(0.5, abs=0.01)
 
 
@@ -43,5 +47,10 @@ def test_evaluate_counts_a_run_against_the_truth(office):
     truth = write_table(office.folder / "truth.csv", [("Record ID", "NCT_ID"), *answers], ";")
     result = office.run("evaluate", "--truth", truth, "--format", "json")
     counts = {row["figure"]: (row["rows"], row["of"]) for row in json.loads(result.stdout)}
-    assert [counts[name] for name in ("top_1", "precision", "recall", "review_share")] == [(2, 3), (1, 2), (1, 3), (1, 4)]
+    assert [counts[name] for name in ("top_1", "precision", "recall", "review_share")] == [
+        (2, 3),
+        (1, 2),
+        (1, 3),
+        (1, 4),
+    ]
     assert "8 rows are left out" in result.stderr

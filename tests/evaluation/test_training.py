@@ -13,7 +13,10 @@ from tests.helpers import ROOT, write_table
 
 def terse_rows(office, count):
     """Titles that are right but so short that the shipped model doubts them."""
-    return [(f"R{at}", nct_id, f"{t} {d} {p} local list entry") for at, (nct_id, (t, d, p)) in enumerate(office.studies.items())][:count]
+    return [
+        (f"R{at}", nct_id, f"{t} {d} {p} local list entry")
+        for at, (nct_id, (t, d, p)) in enumerate(office.studies.items())
+    ][:count]
 
 
 def test_train_needs_enough_labels(office):
@@ -54,9 +57,15 @@ def test_the_reranker_never_sees_excluded_studies(crowded, tmp_path):
 
 def test_one_command_fills_the_accuracy_page(crowded, tmp_path):
     rows = terse_rows(crowded, 50)
-    lists = {"trials": rows[:40], "publications": rows[40:], "unregistered": [(f"U{n}", "", f"Zinc for hiccups {n}") for n in range(10)]}
+    lists = {
+        "trials": rows[:40],
+        "publications": rows[40:],
+        "unregistered": [(f"U{n}", "", f"Zinc for hiccups {n}") for n in range(10)],
+    }
     for name, own in (lists | {"export": lists["trials"]}).items():
-        write_table(tmp_path / f"{name}.{'txt' if name == 'export' else 'csv'}", [("ID", "Title"), *((r[0], r[2]) for r in own)])
+        write_table(
+            tmp_path / f"{name}.{'txt' if name == 'export' else 'csv'}", [("ID", "Title"), *((r[0], r[2]) for r in own)]
+        )
         header = ("record_id", "nct_id", "registered_as", "nct_cell", "clean_title")
         write_table(tmp_path / f"{name}.truth.csv", [header, *((r[0], r[1], r[1], "missing", r[2]) for r in own)])
     page = shutil.copy(ROOT / "docs/accuracy.md", tmp_path / "accuracy.md")

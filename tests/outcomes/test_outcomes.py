@@ -34,7 +34,12 @@ def test_same_is_about_what_is_measured_in_either_order(tmp_path):
 
 def test_an_outcome_is_taken_apart():
     outcome = take_apart("Change from baseline in pain and stiffness, measured by the WOMAC index at 12 weeks")
-    assert (outcome.measure, outcome.tool, outcome.metric, outcome.days) == ("pain and stiffness", "WOMAC index", "change", [84])
+    assert (outcome.measure, outcome.tool, outcome.metric, outcome.days) == (
+        "pain and stiffness",
+        "WOMAC index",
+        "change",
+        [84],
+    )
     assert {"pain", "stiffness"} <= set(outcome.variants)
     assert take_apart("6-minute walk distance").time_frame == ""
 
@@ -84,12 +89,30 @@ def test_a_trained_model_learns_its_labels(tmp_path, matched_demo):
     things = ("sleep", "appetite", "mood", "balance", "memory", "vision")
     rows = [(f"{a} diary", f"{b} rating", int("sleep" in (a, b))) for a in things for b in things] * 3
     labelled = write_table(tmp_path / "labelled.csv", [("text_a", "text_b", "label"), *rows])
-    matched_demo.run("outcomes", "train", "--input", labelled, "--output", tmp_path / "model", "--epochs", "6", "--registry-pairs", "5")
-    scored = score(tmp_path, [("sleep diary", "vision rating"), ("memory diary", "vision rating")], "--outcome-model", tmp_path / "model")
+    matched_demo.run(
+        "outcomes",
+        "train",
+        "--input",
+        labelled,
+        "--output",
+        tmp_path / "model",
+        "--epochs",
+        "6",
+        "--registry-pairs",
+        "5",
+    )
+    scored = score(
+        tmp_path,
+        [("sleep diary", "vision rating"), ("memory diary", "vision rating")],
+        "--outcome-model",
+        tmp_path / "model",
+    )
     assert [row["same"] for row in scored] == ["true", "false"]
 
 
-@pytest.mark.parametrize(("header", "cause"), [(("a", "b"), "no column text_a"), (("text_a", "text_b"), "no column label")])
+@pytest.mark.parametrize(
+    ("header", "cause"), [(("a", "b"), "no column text_a"), (("text_a", "text_b"), "no column label")]
+)
 def test_a_missing_column_is_named(tmp_path, header, cause):
     pairs = write_table(tmp_path / "pairs.csv", [header, ("x", "y")])
     assert cause in run("outcomes", "train", "--input", pairs, "--output", tmp_path / "model", expect=3).stderr

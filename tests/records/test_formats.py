@@ -33,7 +33,11 @@ def read(source, **options):
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\r").rstrip(),
         lambda text: "Open trials, March\n\n" + text.replace("\n008", "\n\n008") + "\n\n",
-        lambda text: text.replace("Study Title", " STUDY_TITLE ").replace("2020-03-31", "31/03/2020").replace("2021-04-01", "01/04/2021"),
+        lambda text: (
+            text.replace("Study Title", " STUDY_TITLE ")
+            .replace("2020-03-31", "31/03/2020")
+            .replace("2021-04-01", "01/04/2021")
+        ),
     ],
 )
 def test_however_it_was_saved(tmp_path, delimiter, resave):
@@ -107,7 +111,11 @@ def test_a_list_of_titles_alone_keeps_its_commas(tmp_path):
 def test_dates_that_could_go_either_way_are_not_guessed(tmp_path):
     path = write_table(tmp_path / "list.csv", [["Title", "Start"], ["Tea", "01/04/2020"]])
     assert "--day-first" in run("check", "--input", path).stderr
-    assert [read(path, day_first=first)[0][4] for first in (None, True, False)] == [None, date(2020, 4, 1), date(2020, 1, 4)]
+    assert [read(path, day_first=first)[0][4] for first in (None, True, False)] == [
+        None,
+        date(2020, 4, 1),
+        date(2020, 1, 4),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -115,7 +123,8 @@ def test_dates_that_could_go_either_way_are_not_guessed(tmp_path):
     [
         (3, "Phase IIIb", (3,)), (3, "I_II", (1, 2)), (3, "PHASE2|PHASE3", (2, 3)), (3, "02-Jan", ()), (3, "N/A", ()),
         (3, "Human pharmacology (Phase I): noTherapeutic exploratory (Phase II): yes", (2,)),
-        (4, "21 September 2026", date(2026, 9, 21)), (4, "March 2015", date(2015, 3, 15)), (4, "43921", date(2020, 3, 31)),
+        (4, "21 September 2026", date(2026, 9, 21)), (4, "March 2015", date(2015, 3, 15)),
+        (4, "43921", date(2020, 3, 31)),
         (4, "soon", None), (5, "1,200", 1200), (5, "1.200", 1200), (5, "Drug:50;Control:30;", 80), (5, "about 40", 40),
     ],
 )  # fmt: skip
@@ -138,5 +147,10 @@ def test_nothing_to_read(tmp_path, text, cause):
 
 def test_check_shows_mapping_repairs_and_ids():
     shown = " ".join(run("check", "--input", DEMO_LIST).stdout.split())
-    for part in ("12 records (pipe-delimited)", "nct_id NCT ID", "line_break Eligibility Criteria 1 3", "form mended 1 nct 98180502"):
+    for part in (
+        "12 records (pipe-delimited)",
+        "nct_id NCT ID",
+        "line_break Eligibility Criteria 1 3",
+        "form mended 1 nct 98180502",
+    ):
         assert part in shown

@@ -23,7 +23,9 @@ def made_up_row(number, chance, delimiter):
         "Study Number": f"S{number:05}",
         "Status": chance.choice(["Open", "Closed"]),
         "Title": f"A Study of {chance.choice(DRUGS)} in {chance.choice(DISEASES)}",
-        "Eligibility Criteria": "Inclusion: " + "".join(chance.choice(ITEMS) + gap for gap in gaps) + chance.choice(ITEMS),
+        "Eligibility Criteria": "Inclusion: "
+        + "".join(chance.choice(ITEMS) + gap for gap in gaps)
+        + chance.choice(ITEMS),
         "Sponsor": chance.choice(["Fenwick Pharma", "Eastmere University", ""]),
     }
 
@@ -39,7 +41,9 @@ def test_damage_loses_and_merges_no_record(tmp_path, layout, seed):
     chance = random.Random(seed)
     delimiter = chance.choice("|\t;,")
     rows = [made_up_row(number, chance, delimiter) for number in range(60)]
-    records = read_text(tmp_path, delimiter.join(layout), *(delimiter.join(row[name] for name in layout) for row in rows))
+    records = read_text(
+        tmp_path, delimiter.join(layout), *(delimiter.join(row[name] for name in layout) for row in rows)
+    )
     assert [record.cells for record in records] == [{name: row[name] for name in layout} for row in rows]
 
 
@@ -53,16 +57,23 @@ def test_whatever_the_damage_every_word_comes_out_once(tmp_path, seed):
     assert [word for word in words if text.count(word) != 1] == []
 
 
-SOUND = [f"S{n}|Open|Main Campus, East Clinic|A Study of {DRUGS[n % 6]} in {DISEASES[n // 6]}|2020-01-15" for n in range(30)]
+SOUND = [
+    f"S{n}|Open|Main Campus, East Clinic|A Study of {DRUGS[n % 6]} in {DISEASES[n // 6]}|2020-01-15" for n in range(30)
+]
 HEADER = "ID|Status|Sites|Title|Start"
 
 
 def test_a_site_does_not_stay_in_the_title(tmp_path):
     *_, split, prefixed, own = read_text(
         tmp_path, HEADER, *SOUND, "S31|Open|Main Campus|East Clinic|A Study of Tea|2020-01-15",
-        "S32|Open|Main Campus|East Clinic - A Study of Tea|2020-01-15", "S33|Open|Main Campus|East Clinic Study of Aging|2020-01-15",
+        "S32|Open|Main Campus|East Clinic - A Study of Tea|2020-01-15",
+        "S33|Open|Main Campus|East Clinic Study of Aging|2020-01-15",
     )  # fmt: skip
-    assert [one.trial.title for one in (split, prefixed, own)] == ["A Study of Tea", "A Study of Tea", "East Clinic Study of Aging"]
+    assert [one.trial.title for one in (split, prefixed, own)] == [
+        "A Study of Tea",
+        "A Study of Tea",
+        "East Clinic Study of Aging",
+    ]
 
 
 def test_a_record_beyond_repair_is_kept_with_its_line(tmp_path):
@@ -79,13 +90,21 @@ def test_an_unclosed_quote_swallows_nothing(tmp_path):
 
 def test_text_repairs_are_all_listed():
     frame = pl.DataFrame(
-        {"Title": ["CrohnÃ©<br>diet"], "Purpose": ["To study gout. Inclusion criteria: adults"], "Keywords": ["]gout]diet"]}
+        {
+            "Title": ["CrohnÃ©<br>diet"],
+            "Purpose": ["To study gout. Inclusion criteria: adults"],
+            "Keywords": ["]gout]diet"],
+        }
     )
     record = read_list(frame).records[0]
     assert {(repair.field, repair.kind) for repair in record.repairs} == {
         ("Title", "encoding"), ("Title", "html"), ("Purpose", "criteria_in_purpose"), ("Keywords", "keywords"),
     }  # fmt: skip
-    assert (record.title, record.trial.criteria, record.trial.keywords) == ("Crohné diet", "Inclusion criteria: adults", ("gout", "diet"))
+    assert (record.title, record.trial.criteria, record.trial.keywords) == (
+        "Crohné diet",
+        "Inclusion criteria: adults",
+        ("gout", "diet"),
+    )
 
 
 def test_keys_are_distinct_and_outlast_reordering():

@@ -41,8 +41,15 @@ def test_the_2021_form_reads_as_todays(space, tmp_path):
     header = ("nct_id", "brief_title", "official_title", "overall_status", "phase", "study_type")
     old = write_dump(
         tmp_path / "old",
-        studies=[header, (NCT, "A", "", "Active, not recruiting", "Phase 1/Phase 2", "Observational [Patient Registry]")],
-        id_information=[("id", "nct_id", "id_type", "id_value"), (1, NCT, "nct_alias", "NCT97000026"), (2, NCT, "org_study_id", "X-1")],
+        studies=[
+            header,
+            (NCT, "A", "", "Active, not recruiting", "Phase 1/Phase 2", "Observational [Patient Registry]"),
+        ],
+        id_information=[
+            ("id", "nct_id", "id_type", "id_value"),
+            (1, NCT, "nct_alias", "NCT97000026"),
+            (2, NCT, "org_study_id", "X-1"),
+        ],
     )
     ingest(space, old)
     study = study_in(space)
@@ -65,7 +72,9 @@ def test_the_dialect(space, tmp_path):
 
 def test_a_withheld_title_is_not_matched_on(space, tmp_path):
     title = "[Trial of device that is not approved or cleared by the U.S. FDA]"
-    ingest(space, write_dump(tmp_path / "dump", studies=[("nct_id", "brief_title", "official_title"), (NCT, title, title)]))
+    ingest(
+        space, write_dump(tmp_path / "dump", studies=[("nct_id", "brief_title", "official_title"), (NCT, title, title)])
+    )
     assert study_in(space).titles == []
 
 

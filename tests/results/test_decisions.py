@@ -64,13 +64,19 @@ def test_one_made_while_a_job_runs_is_in_its_results(office, monkeypatch):
     candidates = Matcher.candidates
 
     def interrupted(*given, **named):
-        assert office.spawn("decide", "S103", "--accept", NEOADJUVANT, "--by", "reviewer").communicate()[1].startswith("S103: linked")
+        assert (
+            office.spawn("decide", "S103", "--accept", NEOADJUVANT, "--by", "reviewer")
+            .communicate()[1]
+            .startswith("S103: linked")
+        )
         return candidates(*given, **named)
 
     monkeypatch.setattr(Matcher, "candidates", interrupted)
     office.match()
     assert state(office, "S103") == ("linked", NEOADJUVANT, "reviewer")
-    assert {"record_id": "S103", "declared_nct_id": ADJUVANT, "correct_nct_id": NEOADJUVANT}.items() <= office.sql("ids-to-correct")[1].items()
+    assert {"record_id": "S103", "declared_nct_id": ADJUVANT, "correct_nct_id": NEOADJUVANT}.items() <= office.sql(
+        "ids-to-correct"
+    )[1].items()
 
 
 def test_bad_decisions_are_refused(office):

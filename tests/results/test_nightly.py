@@ -22,17 +22,29 @@ def test_only_changed_rows_are_scored(office):
     edit(office.list, "Sleep coaching for night-shift nurses", "Music during colonoscopy")
     edit(office.list, "S101|Open", "S101|Closed")
     drop_lines(office.list, "S110")
-    append(office.list, "S113|Open|Stroke|||A potassium-enriched salt substitute to lower blood pressure in stroke survivors|||")
+    append(
+        office.list,
+        "S113|Open|Stroke|||A potassium-enriched salt substitute to lower blood pressure in stroke survivors|||",
+    )
     summary = json.loads(office.match("--summary", "-").stdout)
     assert summary["records_scored"] == 2
-    expected = {("S110", "row_removed"), ("S113", "row_added"), ("S113", "link_new"), ("S112", "link_lost"), ("S112", "new_conflict")}
+    expected = {
+        ("S110", "row_removed"),
+        ("S113", "row_added"),
+        ("S113", "link_new"),
+        ("S112", "link_lost"),
+        ("S112", "new_conflict"),
+    }
     assert office.changes() == expected
     assert sum(summary["changes"].values()) == len(expected)
 
 
 def test_the_registrys_changes_reach_the_links(office):
     studies = office.dump / "studies.txt"
-    append(studies, "NCT98400001|Local Audit of Waiting Times for Cataract Surgery|||OBSERVATIONAL|RECRUITING||||Westholm Hospital|")
+    append(
+        studies,
+        "NCT98400001|Local Audit of Waiting Times for Cataract Surgery||||RECRUITING||||Westholm Hospital|",
+    )
     edit(studies, "VERITY|INTERVENTIONAL|RECRUITING", "VERITY|INTERVENTIONAL|SUSPENDED")
     edit(office.dump / "eligibilities.txt", "Uncontrolled hypertension", "Heart failure")
     edit(office.dump / "design_outcomes.txt", "secondary|Falls", "primary|Falls")

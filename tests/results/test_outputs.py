@@ -8,10 +8,10 @@ import pytest
 import linkage
 from tests.helpers import HOSTILE, SLEEP, VELOTINIB, read_csv, write_table
 
-PROMISED = (
-    "record_id decision nct_id best_nct_id probability declared_nct_id id_status title registry_title title_score "
-    "criteria_score outcome_score reason decided_by"
-).split()
+PROMISED = """
+    record_id decision nct_id best_nct_id probability declared_nct_id id_status title registry_title title_score
+    criteria_score outcome_score reason decided_by
+""".split()
 
 
 def test_one_row_for_each_record_in_order(matched_demo):
@@ -29,7 +29,11 @@ def test_text_stays_text_in_every_format(office):
     write_table(office.list, [("Title", "=Note", "decision"), *((cell, cell, "mine") for cell in cells)])
     for suffix in ("csv", "xlsx", "parquet", "jsonl"):
         office.match("--output", office.folder / f"out.{suffix}")
-    assert [row["'=Note"] for row in read_csv(office.folder / "out.csv")] == [*(f"'{c}" for c in cells[:4]), "{=A1}", f"'{HOSTILE}"]
+    assert [row["'=Note"] for row in read_csv(office.folder / "out.csv")] == [
+        *(f"'{c}" for c in cells[:4]),
+        "{=A1}",
+        f"'{HOSTILE}",
+    ]
     sheet = openpyxl.load_workbook(office.folder / "out.xlsx").active
     assert not [cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
     assert [cell.value for cell in next(column for column in sheet.columns if column[0].value == "=Note")][1:] == cells
@@ -78,7 +82,12 @@ def test_named_queries(matched_demo):
 
 @pytest.mark.parametrize(
     "query",
-    ["DELETE FROM store.records", "SELECT 1; DROP VIEW links", "COPY links TO '{}/x.csv'", "FROM read_text('{}/list.txt')"],
+    [
+        "DELETE FROM store.records",
+        "SELECT 1; DROP VIEW links",
+        "COPY links TO '{}/x.csv'",
+        "FROM read_text('{}/list.txt')",
+    ],
 )
 def test_sql_only_reads_the_workspace(office, query):
     office.run("sql", query.format(office.folder), expect=3)

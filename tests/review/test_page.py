@@ -108,7 +108,13 @@ def test_the_report_counts(office, page):
     office.run("report", "--output", office.folder / "report.html")
     page.goto((office.folder / "report.html").as_uri())
     bars = dict(row.rsplit(maxsplit=1) for row in page.locator(".bars tr").all_inner_texts())
-    expected = {"Confirmed": "2", "Repaired": "2", "Missing, and found": "3", "In conflict with the record": "1", "Promoted": "1"}
+    expected = {
+        "Confirmed": "2",
+        "Repaired": "2",
+        "Missing, and found": "3",
+        "In conflict with the record": "1",
+        "Promoted": "1",
+    }
     assert expected.items() <= bars.items()
     assert page.locator("svg rect").count() >= 3
 
@@ -118,9 +124,13 @@ def test_other_hosts_and_origins_are_refused(office, serve):
     own = {"Origin": address.rstrip("/"), "X-Sitting": requests.get(f"{address}api/queue").json()["sitting"]}
 
     def post(headers):
-        return requests.post(f"{address}api/rows/0", json={"action": "no_match", "by": "reviewer"}, headers=headers).status_code
+        return requests.post(
+            f"{address}api/rows/0", json={"action": "no_match", "by": "reviewer"}, headers=headers
+        ).status_code
 
     assert requests.get(f"{address}api/queue", headers={"Host": "other.example"}).status_code == 400
-    assert [post(own | wrong) for wrong in ({"Origin": "http://other.example"}, {"Origin": None}, {"X-Sitting": "old"})] == [403, 403, 422]
+    assert [
+        post(own | wrong) for wrong in ({"Origin": "http://other.example"}, {"Origin": None}, {"X-Sitting": "old"})
+    ] == [403, 403, 422]
     assert not (office.workspace / "decisions.sqlite").exists()
     assert post(own) == 200

@@ -74,9 +74,13 @@ def test_the_last_of_many_criteria_still_counts(office):
 def test_a_site_is_shown_and_moves_no_probability(office):
     before = office.links()
     office.match("--site", "Westholm Hospital")
-    listed = {row["record_id"]: row["evidence"].get("site_listed") for row in office.sql("FROM candidates WHERE rank = 1")}
+    listed = {
+        row["record_id"]: row["evidence"].get("site_listed") for row in office.sql("FROM candidates WHERE rank = 1")
+    }
     assert (listed["S101"], listed["S102"]) == (1, 0)
-    assert [link["probability"] for link in office.links().values()] == [link["probability"] for link in before.values()]
+    assert [link["probability"] for link in office.links().values()] == [
+        link["probability"] for link in before.values()
+    ]
 
 
 def test_a_higher_target_needs_more_and_no_scoring(office):

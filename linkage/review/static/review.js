@@ -112,6 +112,7 @@ document.onkeydown = (event) => {
   else if (key in FIELD_KEYS) {
     event.preventDefault();
     byId(FIELD_KEYS[key]).focus();
+    byId(FIELD_KEYS[key]).select();
   } else if (/^[1-9]$/.test(key)) choose(key - 1);
   else if (key === "escape") drawHits([]);
 };
