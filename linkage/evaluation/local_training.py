@@ -23,6 +23,8 @@ from linkage.weights import DECISION_MODEL
 from linkage.workspace.layout import Workspace
 
 FEWEST_LABELS = 50
+# Rows that are already plain can always be made a little plainer, which is no reason to leave the shipped model.
+_SMALLEST_GAIN = 0.01
 
 
 class Outcome(NamedTuple):
@@ -64,7 +66,7 @@ def train_locally(workspace: Workspace, list_name: str | None, truth: Truth | No
     table.append(("wrong links, counting rows with their answer hidden", str(wrong[0]), str(wrong[1])))
     table.append(("log loss", f"{_losses(before).mean():.3f}", f"{_losses(after).mean():.3f}"))
     gains = _losses(before) - _losses(after)
-    if gains.mean() <= gains.std() / math.sqrt(len(gains)) or wrong[1] > wrong[0]:
+    if gains.mean() <= max(_SMALLEST_GAIN, gains.std() / math.sqrt(len(gains))) or wrong[1] > wrong[0]:
         return Outcome(table, f"Trained on {len(labels):,} rows. It is not clearly better, so nothing was changed.")
     replace(shipped, final=finals[EVERY_FOLD]).save(workspace.decision_model)
     return Outcome(

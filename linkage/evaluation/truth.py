@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 
 Truth = Mapping[str, str | None]
 _COLUMNS = ("recordid", "nctid")
+# "Pending" or "ask the sponsor" is not an answer, and must not be learnt as "no match".
+_NO_MATCH = ("", "none", "no match", "no_match", "n/a", "na", "null", "-", "not registered")
 
 
 def read_truth(path: Path, encoding: str = "utf-8") -> Truth:
@@ -27,7 +29,7 @@ def read_truth(path: Path, encoding: str = "utf-8") -> Truth:
     for row in table.rows:
         record_id, cell = (row.cells[keys.index(column)].strip() for column in _COLUMNS)
         named = declared_ids(cell)
-        if len(named) > 1 or (not named and any(map(str.isdigit, cell))) or (named and not named[0].well_formed):
+        if cell.lower() not in _NO_MATCH and not (len(named) == 1 and named[0].well_formed):
             raise InputError(f"Line {row.line} of {path} has '{cell}' where one NCT ID, or nothing, should be.")
         answer = named[0].nct_id if named else None
         if truth.setdefault(record_id, answer) != answer:

@@ -51,8 +51,8 @@ def _weighed(candidate: Candidate) -> str:
     """Weights are log-odds, so they add up: each +0.7 doubles the odds against "none of them"."""
     weights = {name: weight for name, weight in candidate.contributions.items() if name in KINDS}
     shown = sorted((name for name in weights if abs(weights[name]) >= _SMALLEST_SHOWN), key=lambda name: -weights[name])
-    evidence = {name: f"{figure:.2f}" for name, figure in candidate.evidence.items()}
-    rows = [(f"{weights[name]:+.2f}", evidence.get(name, "absent"), KINDS[name].meaning) for name in shown]
+    evidence = {name: f"{figure:z.2f}" for name, figure in candidate.evidence.items()}
+    rows = [(f"{weights[name]:+.2f}", evidence[name], KINDS[name].meaning) for name in shown]
     rows += [
         ("", "yes" if candidate.evidence[name] else "no", kind.meaning)
         for name, kind in SHOWN.items()
@@ -64,7 +64,7 @@ def _weighed(candidate: Candidate) -> str:
             "",
             "All the smaller evidence",
         ),
-        (f"{candidate.contributions['baseline']:+.2f}", "", "Where any candidate starts"),
+        (f"{candidate.contributions['baseline']:+.2f}", "", "Where a candidate with these fields starts"),
         (f"{candidate.score:+.2f}", "", "Log-odds against no match (each +0.7 doubles the odds)"),
     ]
     return tabulate(rows, ("adds", "value", f"evidence on {candidate.nct_id}"), disable_numparse=True)

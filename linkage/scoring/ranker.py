@@ -36,9 +36,13 @@ class Ranker:
         return self._predict(evidence, raw_score=True) if evidence else np.empty(0)
 
     def contributions(self, evidence: Sequence[Evidence]) -> list[Evidence]:
-        """What each piece of evidence added to each score. With the `baseline`, they sum to it."""
+        """What each piece of evidence added to each score. The rest, absent fields' share too, is the `baseline`."""
         rows = self._predict(evidence, pred_contrib=True).tolist() if evidence else []
-        return [dict(zip([*self.features, "baseline"], row, strict=True)) for row in rows]
+        found = []
+        for each, row in zip(evidence, rows, strict=True):
+            present = {name: added for name, added in zip(self.features, row, strict=False) if name in each}
+            found.append(present | {"baseline": sum(row) - sum(present.values())})
+        return found
 
     def _predict(self, evidence: Sequence[Evidence], **options: bool) -> np.ndarray:
         return np.asarray(self._booster.predict(_matrix(evidence, self.features), **options))

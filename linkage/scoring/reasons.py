@@ -51,7 +51,9 @@ def differences(evidence: Evidence) -> list[str]:
 def in_words(evidence: Evidence, *, with_doubts: bool) -> str:
     agreed, doubts = agreements(evidence)[:4], differences(evidence)[:2]
     sentence = f"Agrees in {_series(agreed)}" if agreed else "Some words agree"
-    return f"{sentence}, but has {_series(doubts)}." if with_doubts and doubts else f"{sentence}."
+    if not with_doubts:
+        return f"{sentence}."
+    return f"{sentence}, but has {_series(doubts)}." if doubts else f"{sentence}, which is not enough to be sure."
 
 
 def weight_by_group(candidate: Candidate) -> list[tuple[str, float]]:

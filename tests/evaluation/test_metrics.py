@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from linkage.errors import InputError
 from linkage.evaluation.growth import growth_power
 from linkage.evaluation.metrics import Scored, Share, calibration_error, recall_at_precision
 from linkage.evaluation.model_comparison import separation
+from linkage.evaluation.truth import read_truth
 from tests.helpers import ADJUVANT, NEOADJUVANT, VERITY, write_table
 
 
@@ -54,3 +56,10 @@ def test_evaluate_counts_a_run_against_the_truth(office):
         (1, 4),
     ]
     assert "8 rows are left out" in result.stderr
+
+
+def test_an_open_question_in_a_truth_file_is_not_read_as_no_match(tmp_path):
+    rows = [("record_id", "nct_id"), ("A", "None"), ("B", "nct 98126834")]
+    assert read_truth(write_table(tmp_path / "truth.csv", rows)) == {"A": None, "B": "NCT98126834"}
+    with pytest.raises(InputError, match=r"Line 4 .* has 'pending'"):
+        read_truth(write_table(tmp_path / "truth.csv", [*rows, ("C", "pending")]))

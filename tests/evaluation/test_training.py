@@ -38,10 +38,11 @@ def test_a_better_model_is_kept_and_used(crowded):
 
 
 def test_a_model_that_is_no_better_is_dropped(crowded):
-    rows = [(n, f"A Randomized Trial of {t} in {p} With {d}") for n, (t, d, p) in crowded.studies.items()][:50]
-    write_table(crowded.list, [("NCT ID", "Title"), *rows])
+    rows = [(f"R{n}", f"Survey {n} of bicycle helmets among veterans who commute") for n in range(50)]
+    write_table(crowded.list, [("ID", "Title"), *rows])
+    truth = write_table(crowded.folder / "truth.csv", [("record_id", "nct_id"), *((name, "") for name, _ in rows)])
     crowded.match()
-    assert "nothing was changed" in crowded.run("train").stderr
+    assert "nothing was changed" in crowded.run("train", "--truth", truth).stderr
     assert not (crowded.workspace / "decision.json").exists()
 
 

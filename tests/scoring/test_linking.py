@@ -36,6 +36,12 @@ def test_a_score_is_empty_where_a_side_lacks_the_field(matched_demo):
     assert min(links["S102"][name] for name in ("criteria_score", "outcome_score")) > 0.4
 
 
+def test_a_missing_field_is_never_shown_as_evidence(matched_demo):
+    [best] = matched_demo.sql("FROM candidates WHERE record_id = 'S108' AND rank = 1")
+    assert "criteria_score" not in best["evidence"]
+    assert set(best["contributions"]) - set(best["evidence"]) == {"baseline"}
+
+
 def test_contributions_add_up_to_the_probability(matched_demo):
     read = matched_demo.sql("FROM candidates WHERE record_id = 'S108' AND probability IS NOT NULL")
     odds = [math.exp(sum(one["contributions"].values())) for one in read]

@@ -9,7 +9,7 @@ export function element(tag, properties, ...children) {
 
 const tag = (text, kind = "") => element("span", { className: `tag ${kind}` }, text);
 const marked = (parts) => element("td", {}, ...parts.map(([text, differs]) => (differs ? element("mark", {}, text) : text)));
-const percent = (chance) => (chance === null ? "" : chance < 0.005 ? " · under 1%" : ` · ${Math.min(99, Math.round(100 * chance))}%`);
+const percent = (chance) => (chance === null ? "" : chance < 0.005 ? " · <1%" : ` · ${Math.min(99, Math.round(100 * chance))}%`);
 const ID_LABELS = { conflict: "ID conflict", unknown: "unknown ID" };
 const ROWS_LISTED = 60;
 
