@@ -37,9 +37,12 @@ def match(summary_file: Path | None, **arguments: Any) -> None:
     trial-link match --input list.txt --aact dump.zip --output links.csv
     """
     from linkage import pipeline
+    from linkage.results.output import check_destination
     from linkage.results.summary import in_lines
     from linkage.workspace.files import write_json
 
+    if summary_file and summary_file != Path("-"):
+        check_destination(summary_file, arguments["source"], arguments["output"], arguments["aact"])
     summary = pipeline.match(**arguments).summary
     if summary_file == Path("-"):
         click.echo(json.dumps(summary, indent=1))

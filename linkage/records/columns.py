@@ -31,10 +31,12 @@ _LAST_RESORT_TITLES = ("name", "study", "trial", "protocol")
 
 
 def recognised(headers: Sequence[str], overrides: Overrides) -> int:
-    """How many of a row's cells read as headers."""
+    """How many of a row's cells read as headers. A row that names a title beside other columns beats any other."""
     named = {header_key(header) for headers in overrides.values() for header in _listed(headers)} - {""}
     keys = {header_key(header) for header in headers if len(header) < 100}
-    return len(keys & (_KNOWN | named | set(_LAST_RESORT_TITLES)))
+    titles = {*_HEADERS["title"], *_HEADERS["short_title"], *map(header_key, _listed(overrides.get("title", "")))}
+    names_a_title = len(keys - {""}) > 1 and bool(keys & titles)
+    return len(keys & (_KNOWN | named | set(_LAST_RESORT_TITLES))) + len(_KNOWN) * names_a_title
 
 
 def map_columns(headers: Sequence[str], overrides: Overrides) -> ColumnMap:

@@ -2,8 +2,9 @@
 
 import csv
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 
 import duckdb
@@ -34,9 +35,10 @@ def read_delimited(text: str, test: HeaderTest, *, bare_tabs: bool = False) -> T
             [Row(at, line.split("\t")) for at, line in enumerate(lines[first:], first + 1) if line],
             "tab-delimited",
         )
-    rows = _stage(lines, first, delimiter, len(headers))
+    dittos = _ditto_lines(lines, delimiter, len(headers))
+    rows = None if dittos else _stage(lines, first, delimiter, len(headers))
     if rows is None:
-        rows = repair_structure(list(_split(lines, first, delimiter)), headers, delimiter)
+        rows = repair_structure(list(_split(lines, first, delimiter, dittos)), headers, delimiter)
     return Table(headers, rows, f"{_DELIMITERS[delimiter]}-delimited")
 
 
@@ -77,11 +79,21 @@ def _stage(lines: list[str], first: int, delimiter: str, width: int) -> list[Row
     return rows
 
 
-def _split(lines: list[str], at: int, delimiter: str) -> Iterator[Row]:
+def _ditto_lines(lines: list[str], delimiter: str, width: int) -> set[int]:
+    """Whole lines with a lone " for "as above". Read as quoting, two of those would merge their rows."""
+    counts = [(at, line.count(delimiter) + 1) for at, line in enumerate(lines) if line.strip()]
+    return {
+        at
+        for (at, count), (_, next_count) in pairwise([*counts, (0, width)])
+        if count == next_count == width and '"' in lines[at] and '"' in map(str.strip, lines[at].split(delimiter))
+    }
+
+
+def _split(lines: list[str], at: int, delimiter: str, unquoted: Container[int] = ()) -> Iterator[Row]:
     """Quoting is honoured where it is sound. Elsewhere a quotation mark is only text, and cannot swallow rows."""
     while at < len(lines):
         cells, used = lines[at].split(delimiter), 1
-        if '"' in lines[at]:
+        if '"' in lines[at] and at not in unquoted:
             rest = (lines[index] + "\n" for index in range(at, len(lines)))
             reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=f'{delimiter} "' in lines[at])
             with suppress(csv.Error):

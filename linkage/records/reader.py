@@ -163,7 +163,7 @@ class _RecordBuilder:
 
 def _with_distinct_keys(records: list[Record]) -> list[Record]:
     """Rows that share a key are told apart by their title and identifiers, then by every cell, then by order."""
-    for refine in (lambda r: r.fingerprint, lambda r: digest(r.fingerprint, sorted(r.cells.items()))):
+    for refine in (lambda r: r.fingerprint, lambda r: r.cells_digest):
         uses = Counter(record.key for record in records)
         records = [replace(record, key=refine(record)) if uses[record.key] > 1 else record for record in records]
     seen: Counter[str] = Counter()

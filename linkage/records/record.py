@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any, NamedTuple, Self
 
 from linkage.text.identifiers import DeclaredId, declared_ids
+from linkage.text.normalise import digest
 
 
 class Repair(NamedTuple):
@@ -65,6 +66,11 @@ class Record:
     @property
     def declared(self) -> list[DeclaredId]:
         return declared_ids(self.nct_cell)
+
+    @property
+    def cells_digest(self) -> str:
+        """Tells apart rows that share a fingerprint."""
+        return digest(self.fingerprint, sorted(self.cells.items()))
 
     def to_json(self) -> dict[str, Any]:
         """Without the cells and repairs, which the results keep in columns of their own."""

@@ -1,5 +1,6 @@
 """Repairing a table whose text held unquoted line breaks and delimiters."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,8 @@ _CLEARLY_AN_OPENING = 1.0
 _FEWEST_TO_LEARN_FROM = 10
 _MOST_PIECES = 1_000
 _MOST_LINES = 500
+_GOES_ON = re.compile(r"\s*(?:[-*•]|[a-z]+\b)")
+_UNFINISHED = re.compile(r"(?i)(?:[,:;(/&-]|\b(?:an|and|by|for|in|of|on|or|the|to|versus|vs|with))\s*$")
 
 
 @dataclass
@@ -70,6 +73,8 @@ class _Repairer:
         so_far = 1 + sum(len(part.cells) - 1 for part in group)
         if len(group) >= _MOST_LINES or (so_far == self._width == len(line.cells) and len(group) == 1):
             return False
+        if self._stands_alone(so_far, group[-1], line):
+            return False
         if self._key_columns:
             fits = [self._shapes.as_value(cell)[at] for at, cell in enumerate(line.cells[: self._key_columns])]
             opening = max(fits[0], sum(fits))
@@ -111,6 +116,21 @@ class _Repairer:
         elif not parts[-1]:
             row.repairs.append(Repair("", "short_row", raw, self._delimiter.join(row.cells)))
         return row
+
+    def _stands_alone(self, so_far: int, previous: Row, line: Row) -> bool:
+        """A row whose last cells were left out is short too, and the field counts then add up by chance."""
+        if so_far == 1:
+            runs_on = _UNFINISHED.search(previous.cells[0]) or _GOES_ON.match(line.cells[0])
+            return not runs_on and len(previous.cells) == 1 and bool(line.cells[0].strip())
+        if so_far == len(previous.cells) == self._width and len(line.cells) == 1 and not _GOES_ON.match(line.cells[0]):
+            fit = self._shapes.as_value(line.cells[0])
+            return bool(fit[0] - fit[-1] > _CLEARLY_AN_OPENING and fit[0] == fit.max())
+        if (self._key_columns and line.cells[0].strip()) or _GOES_ON.match(line.cells[0]):
+            return False
+        if so_far + len(line.cells) - 1 > self._width:
+            return False
+        fits = [(at, self._shapes.as_value(cell)) for at, cell in enumerate(line.cells) if cell.strip()]
+        return bool(sum(fit[at] - fit[so_far - 1 + at] for at, fit in fits) > _LINE_BREAK)
 
     def _is_doubtful(self, cells: list[str], columns: list[int]) -> bool:
         has_gap = len(set(columns)) <= columns[-1]

@@ -13,7 +13,7 @@ MAX_COLUMNS = 1_000
 MAX_CELL_CHARACTERS = 1_000_000
 ROWS_SEARCHED_FOR_HEADER = 30
 
-# Counts the cells of a row that read as headers.
+# How much a row reads as a header: 0 for not at all.
 HeaderTest = Callable[[Sequence[str]], int]
 
 

@@ -1,14 +1,19 @@
 """Turning what a person says about a record into a stored decision."""
 
+import logging
 from collections.abc import Sequence
 
 from linkage.errors import InputError
 from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.results.publish import publish_decisions
+from linkage.results.standing import standings
+from linkage.results.store import reading
 from linkage.text.identifiers import declared_ids
 from linkage.workspace.decisions import NO_MATCH, Decision, DecisionStore
 from linkage.workspace.layout import Workspace
+
+log = logging.getLogger(__name__)
 
 
 def make_decision(
@@ -25,6 +30,7 @@ def make_decision(
         declared_nct_id=record.declared[0].nct_id if record.declared else "",
         record_key=record.key,
         fingerprint=record.fingerprint,
+        cells_digest=record.cells_digest,
     )
 
 
@@ -49,15 +55,19 @@ def study_named(registry: Registry, typed: str) -> str:
 def record_decisions(workspace: Workspace, decisions: Sequence[Decision]) -> int:
     """Store them, all or none, and show them in `links`. Returns how many were new."""
     added = DecisionStore(workspace.decisions).add(decisions)
+    names, matched = {decision.list_name for decision in decisions}, set()
     if workspace.results.exists() and decisions:
-        publish_decisions(workspace, {decision.list_name for decision in decisions})
+        matched = publish_decisions(workspace, names)
+    for name in sorted(names - matched):
+        log.warning("There is no list called '%s' here yet. Its decisions apply once it is matched by that name.", name)
     return added
 
 
 def undo_latest(workspace: Workspace, list_name: str, record: Record) -> None:
     store = DecisionStore(workspace.decisions)
-    own = [one for one in store.standing(list_name) if one.record_key == record.key]
+    with reading(workspace) as results:
+        own = standings(results.records(list_name), store.standing(list_name)).get(record.key)
     if not own:
         raise InputError(f"The record '{record.record_id}' has no decision to undo.")
-    store.undo(own[-1])
+    store.undo(own.decisions[-1])
     publish_decisions(workspace, [list_name])

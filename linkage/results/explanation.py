@@ -20,9 +20,11 @@ def explanation(results: Results, list_name: str, record: Record) -> str:
         for row in results.rows("SELECT nct_id, title FROM store.studies WHERE list_name = ?", list_name)
     }
     chances, thresholds = chances_of(candidates), results.thresholds(list_name)
+    decisions = results.rows("FROM store.decisions WHERE list_name = ? AND record_key = ?", list_name, record.key)
+    said = {one["nct_id"]: f" ({one['action']}ed by {one['decided_by']})" for one in decisions}
     listed = [
         (
-            c.nct_id,
+            c.nct_id + said.get(c.nct_id, ""),
             f"{chances[c.nct_id]:.3f}" if c.nct_id in chances else "screened out",
             ", ".join(c.sources),
             (titles.get(c.nct_id) or "")[:90],

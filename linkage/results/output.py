@@ -43,10 +43,15 @@ def check_output(path: Path, source: object = None) -> None:
     """Before any long work."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"The output's name must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}, unlike {path}.")
+    check_destination(path, source)
+
+
+def check_destination(path: Path, *others: object) -> None:
+    """`others` are the files that the same command reads or writes."""
     if not path.parent.is_dir() or path.is_dir():
         raise InputError(f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}.")
-    if isinstance(source, Path) and path.resolve() == source.resolve():
-        raise InputError(f"The output would overwrite the input, {source}. Choose another name.")
+    if any(isinstance(other, Path) and path.resolve() == other.resolve() for other in others):
+        raise InputError(f"That would overwrite {path}, which this command uses too. Choose another name.")
 
 
 def write_frame(frame: pl.DataFrame, path: Path) -> None:
@@ -71,6 +76,7 @@ def for_spreadsheets(frame: pl.DataFrame) -> pl.DataFrame:
     def as_text(column: pl.Series) -> pl.Series:
         if column.dtype != pl.String:
             return column
+        column = column.alias("text")  # polars reads some names as patterns
         risky = column.str.contains(_FORMULA) & ~column.str.contains(_PLAIN_NUMBER)
         return ("'" + column).zip_with(risky.fill_null(False), column).replace("", None)
 

@@ -1,6 +1,7 @@
 """Writing a run, or people's latest decisions, into the results."""
 
 import json
+import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -10,16 +11,21 @@ from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.registry.study import Study
 from linkage.results.changes import changes_between
-from linkage.results.settling import Standing, settle, standings
+from linkage.results.settling import settle
+from linkage.results.standing import Standing, owners, standings
 from linkage.results.store import Results, rewriting
 from linkage.scoring.candidate import Candidate
 from linkage.scoring.verdict import Verdict, chances_of
 from linkage.text.criteria import split_criteria
 from linkage.workspace.database import sql, value
-from linkage.workspace.decisions import DecisionStore
+from linkage.workspace.decisions import Decision, DecisionStore
 from linkage.workspace.layout import Workspace
 
+log = logging.getLogger(__name__)
+
 _SCORES = ("title_score", "criteria_score", "outcome_score")
+# Decisions that have a row, each as its record_key, decided_at, action and nct_id.
+_Owned = set[tuple[str, ...]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +64,10 @@ def publish_run(workspace: Workspace, registry: Registry, run: Run, keep_runs: i
         results.insert(
             "candidates", [row for pair in run.candidates.items() for row in _candidate_rows(*pair)], list_name=name
         )
-        _write_verdicts(results, workspace, registry, name, records)
+        # Decisions are read here, under the lock, so one made while the job ran is in its results.
+        decisions = DecisionStore(workspace.decisions).standing(name)
+        _warn_of_orphans(decisions, *_copy_decisions(results, name, records, decisions))
+        _write_verdicts(results, registry, name, records, standings(records, decisions))
         if before:
             changes = list(changes_between(before, results.rows(sql("results/list_state"), name)))
             results.insert("changes", changes, run_id=run_id, list_name=name)
@@ -68,35 +77,62 @@ def publish_run(workspace: Workspace, registry: Registry, run: Run, keep_runs: i
             )
 
 
-def publish_decisions(workspace: Workspace, list_names: Collection[str]) -> None:
-    """Bring `links` up to date with people's decisions. No model is needed, and no other row moves."""
+def publish_decisions(workspace: Workspace, list_names: Collection[str]) -> set[str]:
+    """Bring `links` up to date with people's decisions, and name the lists found. No other row moves."""
     with Registry(workspace) as registry, rewriting(workspace) as results:
-        for name in sorted(set(list_names) & set(results.list_names())):
-            records = results.records(name)
-            decided = standings(records, DecisionStore(workspace.decisions).standing(name))
-            # A decision that was undone leaves no standing, so rows that had one when last published are redone too.
-            earlier = {row["record_id"] for row in results.rows("FROM store.decisions WHERE list_name = ?", name)}
-            touched = [record for record in records if record.key in decided or record.record_id in earlier]
+        found = set(list_names) & set(results.list_names())
+        for name in sorted(found):
+            records, decisions = results.records(name), DecisionStore(workspace.decisions).standing(name)
+            before, after = _copy_decisions(results, name, records, decisions)
+            changed = {key for key, *_ in before ^ after}
+            touched = [record for record in records if record.key in changed]
             results.delete("verdicts", name, [record.key for record in touched])
-            _write_verdicts(results, workspace, registry, name, records, touched)
+            _write_verdicts(results, registry, name, touched, standings(records, decisions))
+    return found
+
+
+def _copy_decisions(
+    results: Results, name: str, records: Sequence[Record], decisions: Sequence[Decision]
+) -> tuple[_Owned, _Owned]:
+    """Returns what the copy held before, and what it holds now."""
+
+    def owned() -> _Owned:
+        query = """SELECT record_key, decided_at, action, nct_id FROM store.decisions
+            WHERE list_name = ? AND record_key IS NOT NULL"""
+        return set(results.connection.execute(query, [name]).fetchall())
+
+    before = owned()
+    results.delete("decisions", name)
+    results.insert(
+        "decisions",
+        [
+            asdict(decision) | {"record_key": record and record.key, "record_id": record and record.record_id}
+            for decision, record in zip(decisions, owners(records, decisions), strict=True)
+        ],
+    )
+    return before, owned()
+
+
+def _warn_of_orphans(decisions: Sequence[Decision], before: _Owned, after: _Owned) -> None:
+    orphaned = {one[1:] for one in before} - {one[1:] for one in after}
+    titles = {one.title for one in decisions if (one.decided_at, one.action, one.nct_id) in orphaned}
+    if titles:
+        log.warning(
+            'Rows that a person had settled were removed, or edited beyond recognition: %d, such as "%s". '
+            "The view `decisions` keeps what was decided, with no record_id.", len(titles), min(titles),
+        )  # fmt: skip
 
 
 def _write_verdicts(
-    results: Results, workspace: Workspace, registry: Registry, name: str, records: Sequence[Record],
-    only: Sequence[Record] | None = None,
-) -> None:  # fmt: skip
-    """Decisions are read here, under the lock, so one made while a job ran is in its results."""
-    decisions = DecisionStore(workspace.decisions).standing(name)
-    decided, thresholds = standings(records, decisions), results.thresholds(name)
+    results: Results, registry: Registry, name: str, records: Sequence[Record], decided: Mapping[str, Standing]
+) -> None:
+    thresholds = results.thresholds(name)
     current_ids = registry.current_ids({nct_id for standing in decided.values() for nct_id in standing.nct_ids})
-    records = records if only is None else only
     candidates = results.candidates(name, [record.key for record in records], weighed_only=True)
     verdicts = {
         r.key: settle(r, candidates[r.key], thresholds, decided.get(r.key, Standing()), current_ids) for r in records
     }
     results.insert("verdicts", [_verdict_row(key, verdict) for key, verdict in verdicts.items()], list_name=name)
-    results.delete("decisions", name)
-    results.insert("decisions", [asdict(decision) for decision in decisions])
 
     held = {row["nct_id"] for row in results.rows("SELECT nct_id FROM store.studies WHERE list_name = ?", name)}
     best = {verdict.best.nct_id for verdict in verdicts.values() if verdict.best}

@@ -43,4 +43,9 @@ def run_query(workspace: Workspace, query: str) -> tuple[list[str], list[tuple[A
 
 
 def _distinct(names: list[str]) -> list[str]:
-    return [name if name not in names[:at] else f"{name}_{at + 1}" for at, name in enumerate(names)]
+    distinct: list[str] = []
+    for position, name in enumerate(names, 1):
+        while name in distinct:
+            name = f"{name}_{position}"
+        distinct.append(name)
+    return distinct

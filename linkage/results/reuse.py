@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 from linkage.records.record import Record
-from linkage.results.settling import standings
+from linkage.results.standing import standings
 from linkage.results.store import reading
 from linkage.text.normalise import digest
 from linkage.workspace.decisions import DecisionStore

@@ -104,7 +104,7 @@ def reading(workspace: Workspace) -> Iterator[Results]:
         connection = read_only(workspace.results)
     except duckdb.Error as error:
         raise _unreadable(workspace, error) from error
-    with connection:
+    with connection, _noticing_damage(workspace):
         yield Results(connection)
 
 
@@ -123,11 +123,23 @@ def rewriting(workspace: Workspace) -> Iterator[Results]:
             except duckdb.Error as error:
                 raise _unreadable(workspace, error) from error
             for table in rows(draft, "FROM duckdb_tables() WHERE database_name = 'previous' AND schema_name = 'store'"):
-                draft.execute("INSERT INTO store.{0} BY NAME FROM previous.store.{0}".format(table["table_name"]))
+                with _noticing_damage(workspace):
+                    draft.execute("INSERT INTO store.{0} BY NAME FROM previous.store.{0}".format(table["table_name"]))
             draft.execute("DETACH previous")
         if not value(draft, "SELECT count(*) FROM store.format"):
             draft.execute("INSERT INTO store.format VALUES (?)", [FORMAT_VERSION])
         yield Results(draft)
+
+
+@contextmanager
+def _noticing_damage(workspace: Workspace) -> Iterator[None]:
+    """DuckDB checks a block only when it reads it, so a damaged file may open well."""
+    try:
+        yield
+    except duckdb.Error as error:
+        if "Corrupt database file" not in str(error):
+            raise
+        raise _unreadable(workspace, error) from error
 
 
 def _unreadable(workspace: Workspace, error: duckdb.Error) -> StorageError:

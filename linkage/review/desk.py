@@ -12,7 +12,8 @@ from linkage.registry.reader import Registry
 from linkage.registry.study import Study
 from linkage.results.deciding import make_decision, study_named
 from linkage.results.publish import publish_decisions
-from linkage.results.settling import Standing, settle, standings
+from linkage.results.settling import settle
+from linkage.results.standing import Standing, standings
 from linkage.results.store import reading
 from linkage.review.comparison import side_by_side, summary_of
 from linkage.scoring.candidate import Candidate

@@ -1,5 +1,6 @@
 """Decisions as files: the queue in a spreadsheet, and the whole history for backup or another workspace."""
 
+import logging
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -14,20 +15,24 @@ from linkage.records.sources import read_table
 from linkage.registry.reader import Registry
 from linkage.results.deciding import make_decision, person
 from linkage.results.output import new_workbook, without_formula_guard, write_frame, write_sheet
-from linkage.results.settling import is_another_trial
+from linkage.results.standing import is_another_trial
 from linkage.results.store import Results, reading
 from linkage.text.identifiers import is_nct_id
 from linkage.workspace.database import sql
-from linkage.workspace.decisions import ACCEPT, ACTIONS, COLUMNS, NO_MATCH, REJECT, Decision, DecisionStore
+from linkage.workspace.decisions import ACCEPT, ACTIONS, COLUMNS, NO_MATCH, REJECT, Decision, DecisionStore, now
 from linkage.workspace.files import replacing
 from linkage.workspace.layout import Workspace
+
+log = logging.getLogger(__name__)
 
 _ANSWERS = {
     **dict.fromkeys(("accept", "accepted", "yes", "y"), ACCEPT),
     **dict.fromkeys(("reject", "rejected", "no", "n"), REJECT),
     **dict.fromkeys(("nomatch", "none"), NO_MATCH),
 }
-_QUEUE_COLUMNS = ("list_name", "record_key", "title", "proposed_nct_id", "your_decision")
+_QUEUE_COLUMNS = ("list_name", "record_key", "title", "proposed_nct_id", "your_decision", "exported_at")
+# Any other word beside the number, as in "NCT01234560 is wrong", may turn its meaning round.
+_ONLY_AN_ID = re.compile(r"(?i)\W*(?:accept(?:ed)?\W*)?(?:\S+\.gov/\S*?)?(?:nct)?[\W_]*[\do]{4,}(?:\?\w+=\S*)?[\s./]*")
 _MOST_FAULTS_SHOWN = 20
 Cells = dict[str, str]
 
@@ -35,7 +40,7 @@ Cells = dict[str, str]
 def export_queue(results: Results, list_name: str | None, path: Path) -> int:
     if path.suffix.lower() != ".xlsx":
         raise InputError(f"The queue is written as a spreadsheet, so its name must end in .xlsx, unlike {path}.")
-    queue = pl.DataFrame(results.connection.sql(sql("results/queue_sheet"), params=[list_name]).to_arrow_table())
+    queue = pl.DataFrame(results.connection.sql(sql("results/queue_sheet"), params=[now(), list_name]).to_arrow_table())
     with replacing(path) as draft, new_workbook(draft) as workbook:
         sheet, column = write_sheet(workbook, queue, "Review"), queue.columns.index("your_decision")
         hint = {"input_title": "Your decision", "input_message": "accept, reject, no match, or the right NCT ID"}
@@ -81,7 +86,31 @@ def read_decisions(workspace: Workspace, path: Path, by: str, encoding: str) -> 
                 registry, cells["list_name"], record, action, typed_id, by=by, note=cells.get("note", "")
             )
 
-        return _each_row(path, [row for row in rows if row[1]["your_decision"].strip()], from_queue)
+        answered = [row for row in rows if row[1]["your_decision"].strip()]
+        decisions = _each_row(path, answered, from_queue)
+    return _without_repeats(DecisionStore(workspace.decisions), answered, decisions)
+
+
+def _without_repeats(
+    store: DecisionStore, rows: Sequence[tuple[int, Cells]], decisions: Sequence[Decision]
+) -> list[Decision]:
+    """People import a sheet again as they fill it in. An answer that is in already must not override later ones."""
+
+    def answer(one: Decision) -> tuple[str, ...]:
+        return one.list_name, one.record_key, one.action, one.nct_id
+
+    known = {answer(one): one for one in store.history()}
+    latest = {(one.list_name, one.record_key): one for one in store.standing()}
+    kept = []
+    for (line, cells), decision in zip(rows, decisions, strict=True):
+        earlier = known.get(answer(decision))
+        if earlier and earlier.decided_at > cells["exported_at"]:
+            if earlier != latest.get((earlier.list_name, earlier.record_key)):
+                log.warning("Row %d was imported before and has been changed since. The change stands.", line)
+            kept.append(earlier)
+        else:
+            kept.append(decision)
+    return kept
 
 
 def _each_row(path: Path, rows: Sequence[tuple[int, Cells]], read: Callable[[Cells], Decision]) -> list[Decision]:
@@ -99,11 +128,11 @@ def _each_row(path: Path, rows: Sequence[tuple[int, Cells]], read: Callable[[Cel
 
 
 def _answer(cell: str, proposed: str) -> tuple[str, str]:
-    if re.search(r"\d{4}", cell) and not re.search(r"(?i)\b(?:no|not|reject\w*)\b", cell):
+    if _ONLY_AN_ID.fullmatch(cell):
         return ACCEPT, cell
     action = _ANSWERS.get(re.sub(r"[\W_]", "", cell.lower()))
     if action is None:
-        raise InputError(f"'{cell}' should be accept, reject, no match or an NCT ID.")
+        raise InputError(f"'{cell}' should be accept, reject, no match or an NCT ID alone. Remarks go in `note`.")
     if action != NO_MATCH and not proposed:
         raise InputError(f"no study was proposed, so there is none to {action}.")
     return action, proposed

@@ -14,8 +14,8 @@ from linkage.scoring.reasons import in_words
 LINKED, REVIEW, NO_MATCH = "linked", "review", "no_match"
 # A declared study is not confirmed when another fits the text this many times better.
 _OUTCLASSED = 8
-# Few studies lie one slip from a given number, so one that also leads on the text needs less of a lead.
-_SLIP_FROM = 0.25
+# Few studies lie one slip from a given number, so one that also leads on the text needs odds this much shorter.
+_SLIP_WORTH = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,7 +110,9 @@ def _audited(
             id_status=status,
         )
     declared = named[0].declared_as if named else record.declared[0].nct_id
-    if best and not best.declared_as and lead >= _SLIP_FROM and id_status_if_linked(record, best)[1] == "repaired":
+    link_odds = thresholds.link / (1 - thresholds.link)
+    is_confident = lead >= max(1, link_odds / _SLIP_WORTH) * (1 - lead)
+    if best and not best.declared_as and is_confident and id_status_if_linked(record, best)[1] == "repaired":
         declared = id_status_if_linked(record, best)[0]
         reason = f"{declared} is one slip from {best.nct_id}. {in_words(best.evidence, with_doubts=False)}"
         return replace(by_text, decision=LINKED, reason=reason, declared_nct_id=declared, id_status="repaired")

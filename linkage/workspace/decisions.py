@@ -34,6 +34,7 @@ class Decision:
     declared_nct_id: str = ""
     record_key: str
     fingerprint: str
+    cells_digest: str
 
 
 COLUMNS = [column.name for column in fields(Decision)]
@@ -60,13 +61,18 @@ class DecisionStore:
 
     def standing(self, list_name: str | None = None) -> list[Decision]:
         """Oldest first."""
+        return self._where("undone_at IS NULL AND list_name = coalesce(?, list_name)", list_name)
+
+    def history(self) -> list[Decision]:
+        """Undone ones too."""
+        return self._where("true")
+
+    def _where(self, condition: str, *parameters: str | None) -> list[Decision]:
         if not self._path.exists():
             return []
         with self._transaction() as connection:
             found = connection.execute(
-                f"""SELECT {", ".join(COLUMNS)} FROM decisions
-                WHERE undone_at IS NULL AND list_name = coalesce(?, list_name) ORDER BY decided_at, id""",
-                [list_name],
+                f"SELECT {', '.join(COLUMNS)} FROM decisions WHERE {condition} ORDER BY decided_at, id", parameters
             )
             return [Decision(**dict(zip(COLUMNS, row, strict=True))) for row in found]
 

@@ -49,8 +49,8 @@ CREATE TABLE store.outcome_findings (
     registry_role VARCHAR, registry_outcome VARCHAR, registry_time_frame VARCHAR, score DOUBLE, registry_date DATE
 );
 
--- A copy, for reading. decisions.sqlite is the original.
+-- A copy, for reading. decisions.sqlite is the original. The ID and key are those of the row as it is now.
 CREATE TABLE store.decisions (
     list_name VARCHAR, record_id VARCHAR, action VARCHAR, nct_id VARCHAR, decided_by VARCHAR, decided_at VARCHAR,
-    note VARCHAR
+    note VARCHAR, title VARCHAR, record_key VARCHAR
 );

@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import polars as pl
@@ -112,3 +113,34 @@ def test_keys_are_distinct_and_outlast_reordering():
     forward, backward = ({(r.title, r.key) for r in read_list(rows).records} for rows in (frame, frame.reverse()))
     assert forward == backward
     assert len({key for _, key in forward}) == 6
+
+
+def titles_in(tmp_path, *lines):
+    return [record.title for record in read_text(tmp_path, *lines)]
+
+
+def test_a_row_without_its_last_cells_is_not_joined_to_the_next(tmp_path):
+    titles = [f"A Study of {drug} in {disease}" for drug in DRUGS[:3] for disease in DISEASES]
+    for header, endings in (
+        ("Title|NCT ID", ["|NCT98113417", ""]),
+        ("Title|Sponsor|NCT ID", ["|NCI|NCT98113417", "|NCI", "|NCI"]),
+    ):
+        lines = [title + ending for title, ending in zip(titles, itertools.cycle(endings))]
+        broken = lines[0].replace(" of ", " of\n")
+        assert titles_in(tmp_path, header, *lines, lines[0], broken) == [*titles, titles[0], titles[0]]
+    sound = [f"S{n}|A Study of {DRUGS[n]} in {DISEASES[n]}|NCT9811341{n}" for n in range(6)]
+    assert titles_in(tmp_path, "ID|Title|NCT ID", *sound, "S7|A Study of Tea", "|A Study of Zinc in Gout")[-2:] == [
+        "A Study of Tea", "A Study of Zinc in Gout",
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("header", ["ID|Sponsor|Title", "ID|Title|Sponsor", "Sponsor|ID|Title"])
+def test_ditto_marks_merge_no_rows(tmp_path, header):
+    rows = [{"ID": f"S{n}", "Sponsor": '"' if n else "Fenwick", "Title": DRUGS[n]} for n in range(3)]
+    lines = ["|".join(row[name] for name in header.split("|")) for row in rows]
+    assert [record.cells for record in read_text(tmp_path, header, *lines)] == rows
+
+
+def test_a_row_whose_values_read_as_headers_is_not_the_header(tmp_path):
+    lines = ("Title|Lead|Kind", "Tea for Gout|Other|Other", "Zinc for Acne|Sponsor|Intervention")
+    assert titles_in(tmp_path, *lines) == ["Tea for Gout", "Zinc for Acne"]

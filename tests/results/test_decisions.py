@@ -1,5 +1,6 @@
 import pytest
 
+from linkage.results.standing import is_another_trial
 from linkage.scoring.matcher import Matcher
 from tests.helpers import ADJUVANT, COHORT_A, COHORT_B, NEOADJUVANT, append, drop_lines, edit
 
@@ -96,3 +97,79 @@ def test_export_and_import(office, tmp_path, suffix):
     for new in (2, 0):
         assert f"Imported {new} new" in office.run("decisions", "import", tmp_path / f"kept.{suffix}").stderr
     assert office.sql("FROM decisions") == exported
+
+
+PLATFORM = "Platform study of tasquitinib in EGFR-mutant lung cancer"
+
+
+def match_rows(office, *lines):
+    office.list.write_text("\n".join(lines), encoding="utf-8")
+    return office.match("--allow-shrink")
+
+
+def test_it_never_jumps_to_a_twin_row(office):
+    first, second = f"{PLATFORM}|left wing", f"{PLATFORM}|right wing"
+    match_rows(office, "Title|Ward", first)
+    decide(office, "1", "--accept", COHORT_B)
+    match_rows(office, "Title|Ward", second, first)
+    assert [state(office, number)[1] for number in "12"] == [None, COHORT_B]
+    decide(office, "2", "--undo")
+    assert state(office, "2")[1] is None
+    decide(office, "2", "--accept", COHORT_A)
+    assert "had settled were removed" in match_rows(office, "Title|Ward", second).stderr
+    assert state(office, "1") == ("review", None, "model")
+    assert office.sql("SELECT record_id, title FROM decisions") == [{"record_id": None, "title": PLATFORM}]
+
+
+def test_undo_follows_a_row_that_moved(office):
+    match_rows(office, "Title", PLATFORM, "Local audit of waiting times")
+    decide(office, "1", "--accept", COHORT_B)
+    match_rows(office, "Title", "Local audit of waiting times", PLATFORM)
+    assert office.sql("SELECT record_id FROM decisions") == [{"record_id": "2"}]
+    decide(office, "2", "--undo")
+    assert state(office, "2") == ("review", None, "model")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_another"),
+    [
+        ("Tasquitinib in lung cancer: cohort A", "Tasquitinib in lung cancer: cohort B", True),
+        ("Tasquitinib in resectable lung cancer", "Tasquitinib in unresectable lung cancer", True),
+        ("Tea for typical migraine", "Tea for atypical migraine", True),
+        ("Tea for gout in adults", "Tea for gout in adults: extension", True),
+        ("Texts for smoking cessaton", "Texts for Smoking Cessation", False),
+        ("Tea for gout in adults", "A phase II study of tea for gout in adults", False),
+    ],
+)
+def test_what_makes_another_trial(old, new, is_another):
+    assert is_another_trial(old, new) == is_another
+
+
+def test_a_rejection_lapses_too(office):
+    decide(office, "S108", "--reject", NEOADJUVANT)
+    edit(office.list, PLATFORM, office.links()["S103"]["title"])
+    office.match()
+    link = office.links()["S108"]
+    assert (link["decision"], link["best_nct_id"]) == ("review", NEOADJUVANT)
+    assert f"rejected {NEOADJUVANT}, but the record seems to be another trial" in link["reason"]
+
+
+def test_deciding_one_row_hides_no_other_rows_lost_link(office):
+    decide(office, "S108", "--accept", COHORT_B)
+    drop_lines(office.dump / "studies.txt", COHORT_B)
+    office.run("ingest", "--aact", office.dump, "--allow-shrink")
+    decide(office, "S109", "--no-match")
+    office.match()
+    assert ("S108", "link_lost") in office.changes()
+
+
+def test_explain_marks_a_rejected_study(office):
+    decide(office, "S108", "--reject", COHORT_A)
+    assert f"{COHORT_A} (rejected by reviewer)" in office.run("explain", "S108").stdout
+
+
+def test_importing_for_an_unknown_list_warns(office, tmp_path):
+    decide(office, "S109", "--no-match")
+    office.run("decisions", "export", tmp_path / "kept.csv")
+    edit(tmp_path / "kept.csv", "\nlist,", "\nother,")
+    assert "no list called 'other'" in office.run("decisions", "import", tmp_path / "kept.csv").stderr

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 
+import duckdb
 import pytest
 
 from linkage.workspace.layout import Workspace
@@ -122,4 +123,16 @@ def test_a_model_that_cannot_be_downloaded(night, monkeypatch):
 @pytest.mark.parametrize("name", ["registry.duckdb", "score-cache.sqlite"])
 def test_a_damaged_file_that_can_be_remade(night, name):
     (night.workspace / name).write_bytes(b"damaged" * 1000)
+    assert_recovers(night)
+
+
+def test_damage_deep_in_the_results_is_named(night):
+    results = night.workspace / "results.duckdb"
+    with duckdb.connect(results, read_only=True) as connection:
+        [(block,)] = connection.sql("SELECT max(block_id) FROM pragma_storage_info('store.records')").fetchall()
+    content = bytearray(results.read_bytes())
+    content[3 * 4096 + block * 2**18 + 100] ^= 0xFF
+    results.write_bytes(content)
+    assert "delete it and run `trial-link match` again" in night.match(expect=7).stderr
+    results.unlink()
     assert_recovers(night)

@@ -100,3 +100,17 @@ def test_a_newer_workspace_is_refused(office):
     assert json.loads(stamp.read_text()) == {"format": 1}
     stamp.write_text('{"format": 2}')
     assert "Upgrade" in office.match(expect=7).stderr
+
+
+def test_the_summary_cannot_overwrite_the_list(office):
+    before = office.list.read_bytes()
+    assert "would overwrite" in office.match("--summary", office.list, expect=3).stderr
+    assert office.list.read_bytes() == before
+
+
+def test_awkward_column_names(office):
+    write_table(office.list, [("Title", "^a.*$", "*"), ("Tea for gout", "x", "y")])
+    office.match("--allow-shrink")
+    assert [read_csv(office.output)[0][name] for name in ("^a.*$", "*")] == ["x", "y"]
+    printed = office.run("sql", "SELECT 1 AS a_3, 2 AS a, 3 AS a", "--format", "csv").stdout
+    assert printed == "a_3,a,a_3_3\n1,2,3\n"

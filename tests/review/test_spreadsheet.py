@@ -1,6 +1,6 @@
 import openpyxl
 
-from tests.helpers import COHORT_B, NEOADJUVANT
+from tests.helpers import COHORT_A, COHORT_B, NEOADJUVANT
 
 
 def filled_queue(office, answers):
@@ -30,3 +30,18 @@ def test_bad_cells_are_named_and_nothing_is_applied(office):
     assert "Row 3: 'maybe'" in message
     assert "Row 4: NCT98999999" in message
     assert office.sql("FROM decisions") == []
+
+
+def test_a_remark_about_a_study_does_not_accept_it(office):
+    path = filled_queue(office, [f"https://clinicaltrials.gov/study/{NEOADJUVANT}", f"{COHORT_B} is wrong", None])
+    assert f"To mend (1):\n  Row 3: '{COHORT_B} is wrong'" in office.run("review", "--import", path, expect=3).stderr
+
+
+def test_importing_again_keeps_a_later_correction(office):
+    path = filled_queue(office, ["accept", COHORT_B, None])
+    office.run("review", "--import", path)
+    office.run("decide", "S108", "--accept", COHORT_A)
+    message = office.run("review", "--import", path).stderr
+    assert "Imported 0 new" in message
+    assert "Row 3 was imported before" in message
+    assert office.links()["S108"]["nct_id"] == COHORT_A

@@ -1,13 +1,17 @@
 import random
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from linkage.records.reader import read_list
+from linkage.scoring.candidate import Candidate
 from linkage.scoring.evidence import KINDS
-from linkage.scoring.model import TARGET_PRECISIONS, DecisionModel
+from linkage.scoring.model import TARGET_PRECISIONS, DecisionModel, Thresholds
 from linkage.scoring.ranker import probabilities
+from linkage.scoring.verdict import decide
 from linkage.weights import DECISION_MODEL
 
 MODEL = DecisionModel.load(DECISION_MODEL)
@@ -43,3 +47,12 @@ def test_the_shipped_weights_are_small_and_never_pickled():
     files = [file for file in DECISION_MODEL.parent.rglob("*.*") if file.suffix not in (".py", ".pyc")]
     assert {file.suffix for file in files} == {".json", ".safetensors"}
     assert sum(file.stat().st_size for file in files) < 10e6
+
+
+@pytest.mark.parametrize(
+    ("score", "link", "decision"), [(-0.5, 0.9, "review"), (1, 0.9, "linked"), (1, 0.99, "review")]
+)
+def test_a_slip_is_repaired_only_towards_a_confident_match(score, link, decision):
+    record = read_list(pl.DataFrame({"Title": ["Tea for gout"], "NCT ID": ["NCT98234107"]})).records[0]
+    found = [Candidate("NCT98234170", ["lexical"], {}, score)]
+    assert decide(record, found, Thresholds(link, 0.1, 0.05)).decision == decision
