@@ -1,6 +1,7 @@
 """Training on the labelled lists, and linking each row with a model that never saw it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from linkage.evaluation.metrics import Scored
@@ -14,16 +15,19 @@ from linkage.settings import DEFAULT_TARGET_PRECISION
 
 
 class Course(NamedTuple):
-    """The rows as they are, the copies that were learnt from, and what came of them."""
+    """The rows as they are and with their answer declared, the copies that were learnt from, and what came of them."""
 
     plain: list[Lesson]
+    declared: list[Lesson]
     copies: list[Lesson]
     trained: Trained
 
     def without(self, evidence: Sequence[str]) -> Trained:
         finals = by_fold(self.copies, lambda lessons: fit_final(lessons, evidence))
-        guesses = [guess(lesson, finals[lesson.label.fold]) for lesson in self.plain]
-        return Trained(self.trained.screens, finals, guesses, self.trained.registry_size)
+        guesses, with_right_id = (
+            [guess(lesson, finals[lesson.label.fold]) for lesson in lessons] for lessons in (self.plain, self.declared)
+        )
+        return replace(self.trained, finals=finals, guesses=guesses, with_right_id=with_right_id)
 
 
 class Judged(NamedTuple):
@@ -33,10 +37,15 @@ class Judged(NamedTuple):
 
 
 def train(registry: Registry, readers: Readers, labels: Sequence[Label]) -> Course:
-    plain, copies = prepare(Matcher(registry, readers), labels)
+    matcher = Matcher(registry, readers)
+    plain, copies = prepare(matcher, labels)
+    with_right_id = [
+        replace(one, record=replace(one.record, nct_cell=one.answer)) for one in labels if one.typical and one.answer
+    ]
+    declared, _ = prepare(matcher, with_right_id, copies=False)
     screens = by_fold(copies, fit_screen)
-    read_shortlists(registry, readers, plain + copies, screens.__getitem__)
-    untrained = Course(plain, copies, Trained(screens, {}, [], registry.snapshot.studies))
+    read_shortlists(registry, readers, plain + declared + copies, screens.__getitem__)
+    untrained = Course(plain, declared, copies, Trained(screens, {}, [], [], registry.snapshot.studies))
     return untrained._replace(trained=untrained.without(()))
 
 

@@ -16,7 +16,7 @@ _FINAL_ROUNDS = 700
 _ADAPTING_ROUNDS = 60
 # The share of rows with an answer that may be called no_match, and of right IDs that may fail to be confirmed.
 _ANSWERS_GIVEN_UP = 0.04
-_RIGHT_IDS_DOUBTED = 0.03
+_RIGHT_IDS_DOUBTED = 0.02
 _LOWEST_LINK, _HIGHEST_LINK = 0.5, 0.9995
 EVERY_FOLD = -1
 
@@ -64,24 +64,28 @@ def guess(lesson: Lesson, final: Ranker) -> Guess:
 
 @dataclass(frozen=True)
 class Trained:
-    """Rankers by fold, and their guesses at the rows that each never saw."""
+    """Rankers by fold, and their guesses at the rows that each never saw.
+
+    `with_right_id` are guesses at rows that declare their answer, so that it is scored however poorly it fits.
+    """
 
     screens: dict[int, Ranker]
     finals: dict[int, Ranker]
     guesses: list[Guess]
+    with_right_id: list[Guess]
     registry_size: int
 
     def model(self, fold: int = EVERY_FOLD) -> DecisionModel:
         """Neither its rankers nor its thresholds are fitted to the rows of `fold`."""
         seen = [one for one in self.guesses if one.lesson.label.typical and one.lesson.label.fold != fold]
         answered = [one for one in seen if one.lesson.label.answer]
-        read = [one for one in answered if one.lesson.label.answer in one.lesson.read]
+        right_ids = [one.answer_probability for one in self.with_right_id if one.lesson.label.fold != fold]
         return DecisionModel(
             self.screens[fold],
             self.finals[fold],
             link_from=link_thresholds(seen),
             no_match_below=float(np.quantile([one.any_probability for one in answered], _ANSWERS_GIVEN_UP)),
-            confirm_from=float(np.quantile([one.answer_probability for one in read], _RIGHT_IDS_DOUBTED)),
+            confirm_from=float(np.quantile(right_ids, _RIGHT_IDS_DOUBTED)),
             registry_size=self.registry_size,
         )
 

@@ -13,7 +13,7 @@ from linkage.scoring.reasons import in_words
 
 LINKED, REVIEW, NO_MATCH = "linked", "review", "no_match"
 # A declared study is not confirmed when another fits the text this many times better.
-_OUTCLASSED = 8
+_OUTCLASSED = 20
 # Few studies lie one slip from a given number, so one that also leads on the text needs odds this much shorter.
 _SLIP_WORTH = 8
 

@@ -1,13 +1,19 @@
 import json
 import shutil
 
+import polars as pl
 from click.testing import CliRunner
 
-from linkage.evaluation import accuracy, registry_weights
+from linkage.evaluation import accuracy, out_of_fold, registry_weights
+from linkage.records.reader import read_list
 from linkage.registry.reader import Registry
+from linkage.scoring.close_reading import Readers
+from linkage.scoring.lessons import Label
 from linkage.scoring.model import DecisionModel
 from linkage.scoring.reranker_training import title_examples
+from linkage.settings import Models
 from linkage.workspace.layout import Workspace
+from tests.conftest import SMALL_ENCODER
 from tests.helpers import ROOT, write_table
 
 
@@ -54,6 +60,17 @@ def test_the_reranker_never_sees_excluded_studies(crowded, tmp_path):
     arguments = ["--workspace", crowded.workspace, "--output", tmp_path / "weights", "--studies", "10"]
     assert "titles of 10 studies" in CliRunner().invoke(registry_weights.main, list(map(str, arguments))).stderr
     assert (tmp_path / "weights/reranker/adapter_model.safetensors").stat().st_size < 2e6
+
+
+def test_right_ids_that_search_misses_count_towards_the_confirm_threshold(crowded):
+    rows = terse_rows(crowded, 30)
+    titles = [f"Local protocol {at}" if at < 5 else title for at, (*_, title) in enumerate(rows)]
+    records = read_list(pl.DataFrame({"Title": titles})).records
+    labels = [Label(record, nct_id, nct_id) for record, (_, nct_id, _) in zip(records, rows, strict=True)]
+    with Registry(Workspace(crowded.workspace)) as registry:
+        trained = out_of_fold.train(registry, Readers(Models(encoder=SMALL_ENCODER), None), labels).trained
+    assert [one.answer_probability for one in trained.guesses[:5]] == [0] * 5
+    assert 0 < trained.model().confirm_from < min(one.answer_probability for one in trained.guesses[5:])
 
 
 def test_one_command_fills_the_accuracy_page(crowded, tmp_path):
