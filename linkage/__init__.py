@@ -6,7 +6,7 @@ from linkage.errors import TrialLinkError
 from linkage.settings import Models
 
 if TYPE_CHECKING:
-    from linkage.pipeline import MatchResult, match
+    from linkage.api import MatchResult, match
 
 __all__ = ["MatchResult", "Models", "TrialLinkError", "match"]
 
@@ -14,7 +14,7 @@ __all__ = ["MatchResult", "Models", "TrialLinkError", "match"]
 def __getattr__(name: str) -> Any:
     """The pipeline loads on first use, so that `--help` and `sql` start quickly."""
     if name in __all__:
-        from linkage import pipeline
+        from linkage import api
 
-        return getattr(pipeline, name)
+        return getattr(api, name)
     raise AttributeError(f"module 'linkage' has no attribute '{name}'")

@@ -3,13 +3,15 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 from tqdm import tqdm
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 _SECONDS_BETWEEN_LINES = 60
 
 
@@ -32,3 +34,10 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
 
     with tqdm(desc=label, total=total, disable=not show_bar, leave=False, delay=1) as bar:
         yield advance
+
+
+def in_batches(label: str, items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    with progress(label, len(items)) as advance:
+        for start in range(0, len(items), size):
+            yield items[start : start + size]
+            advance(min(size, len(items) - start))

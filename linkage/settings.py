@@ -12,6 +12,11 @@ DEFAULT_TARGET_PRECISION = 0.98
 DEFAULT_KEEP_RUNS = 90
 DEFAULT_API_URL = "https://clinicaltrials.gov/api/v2"
 DEFAULT_PAIR_BASE = "cross-encoder/ms-marco-MiniLM-L6-v2"
+# A hub name alone follows the model's latest upload, and the shipped weights were fitted to these ones.
+MODEL_REVISIONS = {
+    DEFAULT_ENCODER: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    DEFAULT_PAIR_BASE: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,12 +19,23 @@ NEOADJUVANT, ADJUVANT, SMOKING = "NCT98153668", "NCT98167085", "NCT98180502"
 ZENITH, HIP, PROTON, SLEEP = "NCT98193919", "NCT98220753", "NCT98234170", "NCT98261004"
 COHORT_A, COHORT_B = "NCT98341506", "NCT98354923"
 HOSTILE = '=1+1 "Robert\'); DROP VIEW links;--" <blink onclick=x()>tasquitinib</blink> &amp; <script>x()</script>'
+KILL_AFTER = """
+import os, signal, {module} as module
+owner, name = eval("module.{path}".rpartition(".")[0]), "{path}".rpartition(".")[2]
+original = getattr(owner, name)
+setattr(owner, name, lambda *given, **named: (original(*given, **named), os.kill(os.getpid(), signal.SIGKILL)))
+"""
 
 
 def run(*arguments, expect=0):
     result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
     assert result.exit_code == expect, result.output
     return result
+
+
+def commands(group, path=()):
+    for name, command in group.commands.items():
+        yield from commands(command, (*path, name)) if hasattr(command, "commands") else [((*path, name), command)]
 
 
 def spawn(*arguments, before="", **options):

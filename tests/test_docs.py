@@ -8,7 +8,7 @@ import pytest
 
 from linkage.cli import main
 from linkage.records.columns import FIELDS
-from tests.helpers import ROOT, run
+from tests.helpers import ROOT, commands, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
@@ -16,11 +16,6 @@ MANUAL = "\n".join(page.read_text() for page in PAGES)
 
 def blocks(text):
     return re.findall(r"^```(sh|sql|python|toml)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
-
-
-def commands(group, path=()):
-    for name, command in group.commands.items():
-        yield from commands(command, (*path, name)) if hasattr(command, "commands") else [((*path, name), command)]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page.read_text())], ids=lambda page: page.name)

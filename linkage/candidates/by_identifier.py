@@ -18,7 +18,6 @@ class IdentifierSearch:
     def __init__(self, registry: Registry, records: Sequence[Record]) -> None:
         keys = {key for record in records for key in trial_keys(record.trial)}
         found = registry.query("FROM identifiers SEMI JOIN wanted USING (key) ORDER BY nct_id", keys).to_pylist()
-        self.shared_by: dict[str, int] = {row["key"]: row["shared_by"] for row in found}
         self._studies_with: dict[str, list[str]] = {}
         for row in found:
             if row["shared_by"] <= _MOST_SHARING:
@@ -32,5 +31,7 @@ class IdentifierSearch:
         return quoted + [nct_id for key in sorted(trial_keys(trial)) for nct_id in self._studies_with.get(key, [])]
 
     def declared(self, record: Record) -> dict[str, str]:
-        """The record's own NCT IDs that the registry knows, each with its study's present number."""
-        return {one.nct_id: self._current[one.nct_id] for one in record.declared if one.nct_id in self._current}
+        """The studies that the record's own NCT IDs lead to, each with the first ID that does."""
+        return {
+            self._current[one.nct_id]: one.nct_id for one in reversed(record.declared) if one.nct_id in self._current
+        }

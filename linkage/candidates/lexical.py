@@ -25,7 +25,7 @@ class LexicalSearch:
         rows = zip(found["term"].to_pylist(), found["in_title"].to_pylist(), found["positions"], strict=True)
         self._postings = {(term, in_title): positions.values.to_numpy() for term, in_title, positions in rows}
 
-    def search(self, weights: Mapping[str, float], count: int, *, or_up_to: int = 0) -> list[str]:
+    def search(self, weights: Mapping[str, float], count: int, or_up_to: int = 0) -> list[str]:
         """The best `count`, and more where they score nearly as well as the first. A plain row then costs little."""
         most = max(count, or_up_to)
         scores = np.zeros(len(self._nct_ids), np.float32)

@@ -1,73 +1,67 @@
-"""Gathering each record's candidates from the three sources."""
+"""Gathering each record's candidates from the three searches."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Any
+
+import polars as pl
 
 from linkage.candidates.by_identifier import IdentifierSearch
 from linkage.candidates.lexical import LexicalSearch
-from linkage.records.record import Record, Trial
-from linkage.registry.entries import acronym_words
-from linkage.registry.lexicon import Lexicon
+from linkage.candidates.queries import word_queries
+from linkage.candidates.semantic import SemanticIndex
+from linkage.models.cache import CachedModel
+from linkage.records.record import Record
 from linkage.registry.reader import Registry
-from linkage.text.boilerplate import without_form_labels
-from linkage.text.glossary import SHORT_FORM, shipped_glossary
+from linkage.text.normalise import fold
 
-SEMANTIC_HITS = 10
+_SEMANTIC_HITS = 10
 _FEWEST_HITS = 12
-_MOST_HITS_BY_TITLE = 100
-_MOST_HITS_BY_ALL_FIELDS = 40
-_MOST_FIELD_TERMS = 12
-_FIELD_WEIGHT = 0.6
+# `declared_as` is the record's own NCT ID, if that leads to the study. `is_nearest` marks the nearest in meaning.
+CANDIDATES: dict[str, Any] = {
+    "row": pl.Int64,
+    "nct_id": pl.String,
+    "sources": pl.List(pl.String),
+    "declared_as": pl.String,
+    "is_nearest": pl.Boolean,
+}
 
 
-@dataclass
-class Pool:
-    """`sources` says how each candidate was found. `declared` maps the record's own NCT IDs to present ones."""
-
-    sources: dict[str, list[str]] = field(default_factory=dict)
-    declared: dict[str, str] = field(default_factory=dict)
-    top_semantic: str | None = None
-
-    def add(self, source: str, nct_ids: Sequence[str]) -> None:
-        for nct_id in dict.fromkeys(nct_ids):
-            self.sources.setdefault(nct_id, []).append(source)
+class Source(StrEnum):
+    DECLARED = "declared"
+    IDENTIFIER = "identifier"
+    LEXICAL = "lexical"
+    SEMANTIC = "semantic"
 
 
-def find_candidates(
-    registry: Registry, records: Sequence[Record], identifiers: IdentifierSearch, semantic_hits: Sequence[list[str]]
-) -> list[Pool]:
-    queries = [_queries(record.trial, registry.lexicon) for record in records]
-    lexical = LexicalSearch(registry, (term for each in queries for weights, _ in each for term in weights))
-    pools = []
-    for record, record_queries, by_meaning in zip(records, queries, semantic_hits, strict=True):
-        pool = Pool(declared=identifiers.declared(record), top_semantic=by_meaning[0] if by_meaning else None)
-        pool.add("declared", list(pool.declared.values()))
-        pool.add("identifier", identifiers.by_other_identifiers(record.trial))
-        by_words = (lexical.search(weights, _FEWEST_HITS, or_up_to=most) for weights, most in record_queries)
-        pool.add("lexical", [nct_id for hits in by_words for nct_id in hits])
-        pool.add("semantic", by_meaning)
-        pools.append(pool)
-    return pools
+def nearest_in_meaning(records: Sequence[Record], index: SemanticIndex, encoder: CachedModel) -> dict[str, list[str]]:
+    """By record key. The whole list is searched first, so that the graph has left memory before the rest begins."""
+    titles = {record.key: fold(record.trial.title) for record in records if record.trial.title}
+    if not (titles and index.version):
+        return {}
+    hits = index.search(encoder.run(list(titles.values())), _SEMANTIC_HITS)
+    index.release()
+    return dict(zip(titles, hits, strict=True))
 
 
-def _queries(trial: Trial, lexicon: Lexicon) -> list[tuple[dict[str, float], int]]:
-    """The titles alone, and then with the sponsor and the most telling of the conditions and interventions."""
-    terms = {term for title in trial.titles for term in lexicon.terms(title)}
-    by_title = dict.fromkeys(terms | {lexicon.term(word) for word in acronym_words(trial.acronym)}, 1.0)
-    by_title = dict(_other_forms(trial, lexicon)) | by_title
-    listed = " ; ".join((trial.conditions, trial.interventions, *trial.keywords))
-    others = {t for t in lexicon.terms(without_form_labels(listed)) if lexicon.is_treatment(t) or lexicon.is_disease(t)}
-    rarest = sorted(others - set(by_title), key=lambda term: (-lexicon.rarity(term), term))[:_MOST_FIELD_TERMS]
-    more = dict.fromkeys(rarest + lexicon.terms(trial.sponsor)[:_MOST_FIELD_TERMS], _FIELD_WEIGHT)
-    return [(by_title, _MOST_HITS_BY_TITLE), *([(more | by_title, _MOST_HITS_BY_ALL_FIELDS)] if more else [])]
-
-
-def _other_forms(trial: Trial, lexicon: Lexicon) -> Iterator[tuple[str, float]]:
-    """The titles' phrases abbreviated, and their abbreviations spelt out. A long form counts as one word in all."""
-    glossary = shipped_glossary()
-    for title in trial.titles:
-        for short, _ in glossary.short_forms(lexicon.terms(title)):
-            yield lexicon.term(short.lower()), _FIELD_WEIGHT
-        for short in SHORT_FORM.findall(title) if not title.isupper() else ():
-            terms = lexicon.terms(glossary.long_form(short, set()) or "")
-            yield from ((term, min(_FIELD_WEIGHT, 1 / len(terms))) for term in terms)
+def find_candidates(records: Sequence[Record], registry: Registry, nearest: dict[str, list[str]]) -> pl.DataFrame:
+    """A row of CANDIDATES for each pair, in order of `row`, which is the record's place in `records`."""
+    identifiers = IdentifierSearch(registry, records)
+    queries = [word_queries(record.trial, registry.lexicon) for record in records]
+    lexical = LexicalSearch(registry, (term for each in queries for query in each for term in query.weights))
+    pairs = []
+    for row, record in enumerate(records):
+        declared_as, by_meaning = identifiers.declared(record), nearest.get(record.key, [])
+        hits = {
+            Source.DECLARED: set(declared_as),
+            Source.IDENTIFIER: set(identifiers.by_other_identifiers(record.trial)),
+            Source.LEXICAL: {
+                n for query in queries[row] for n in lexical.search(query.weights, _FEWEST_HITS, query.most)
+            },
+            Source.SEMANTIC: set(by_meaning),
+        }
+        for nct_id in sorted(set().union(*hits.values())):
+            sources = " ".join(source for source, found in hits.items() if nct_id in found)
+            pairs.append((row, nct_id, sources, declared_as.get(nct_id), nct_id in by_meaning[:1]))
+    found = pl.DataFrame(pairs, CANDIDATES | {"sources": pl.String}, orient="row")
+    return found.with_columns(pl.col("sources").str.split(" "))

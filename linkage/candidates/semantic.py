@@ -13,6 +13,7 @@ from linkage.errors import BusyError
 from linkage.models.runtime import Transformer
 from linkage.progress import progress
 from linkage.registry.reader import Registry
+from linkage.workspace.database import sql
 from linkage.workspace.files import read_json, write_json
 from linkage.workspace.layout import Workspace
 
@@ -40,7 +41,7 @@ class SemanticIndex:
     def __init__(self, workspace: Workspace, registry: Registry, encoder: Transformer) -> None:
         self._workspace, self._registry, self._encoder = workspace, registry, encoder
         self._folder = workspace.semantic / encoder.identity
-        self._store = VectorStore(self._folder)
+        self.store = VectorStore(self._folder)
         self._graph: Graph | None = None
         self._manifest = self._read_manifest()
 
@@ -54,7 +55,7 @@ class SemanticIndex:
         manifest = self._manifest
         if manifest and manifest.registry == self._registry.snapshot.fingerprint:
             return manifest.covered / max(1, manifest.wanted)
-        graph = self._load()
+        graph = self.graph()
         return float(np.isin(self._wanted, graph.live).mean()) if graph else 0.0
 
     def fill_small_gap(self) -> None:
@@ -72,7 +73,7 @@ class SemanticIndex:
         with self._workspace.lock("index"):
             self._folder.mkdir(parents=True, exist_ok=True)
             self._manifest, self._graph = self._read_manifest(), None
-            before = self._load(room=int(len(self._wanted) * (1 + _MOST_DEAD)))
+            before = self.graph(room=int(len(self._wanted) * (1 + _MOST_DEAD)))
             changed = self._drop_removed() | self._add_stored()
             missing = np.setdiff1d(self._wanted, self._graph.live if self._graph else [])
             if len(missing) and (largest_gap is None or len(missing) <= largest_gap):
@@ -85,34 +86,17 @@ class SemanticIndex:
 
     def search(self, vectors: np.ndarray, count: int) -> list[list[str]]:
         self._manifest = self._manifest if self._graph else self._read_manifest()  # `index` may have saved since
-        if self._manifest and not self._load():
+        if self._manifest and not self.graph():
             self.fill_small_gap()
         if not self._graph:
             return [[] for _ in vectors]
         nearest = self._graph.nearest(vectors, count)
-        found = self._registry.query(
-            """SELECT title_key, list(nct_id ORDER BY nct_id)
-            FROM positions SEMI JOIN wanted ON title_key = key GROUP BY ALL""",
-            {key for keys in nearest for key in keys},
-        )
+        found = self._registry.query(sql("registry/studies_by_title"), {key for keys in nearest for key in keys})
         studies = dict(zip(found[0].to_pylist(), found[1].to_pylist(), strict=True))
         return [[nct_id for key in keys for nct_id in studies.get(key, [])][:count] for keys in nearest]
 
     def release(self) -> None:
         self._graph = None
-
-    def recall_against_exact_search(self, vectors: np.ndarray, count: int = 10) -> float:
-        graph = self._load()
-        assert graph is not None
-        best_scores, best_keys = np.empty((len(vectors), 0)), np.empty((len(vectors), 0), np.int64)
-        for keys, stored in self._store.chunks():
-            live = np.isin(keys, graph.live)
-            scores = np.hstack([best_scores, vectors @ stored[live].T])
-            top = np.argsort(-scores, axis=1)[:, :count]
-            best_keys = np.take_along_axis(np.hstack([best_keys, np.tile(keys[live], (len(vectors), 1))]), top, 1)
-            best_scores = np.take_along_axis(scores, top, 1)
-        pairs = zip(graph.nearest(vectors, count), best_keys, strict=True)
-        return float(np.mean([np.isin(exact, found).mean() for found, exact in pairs]))
 
     @cached_property
     def _wanted(self) -> np.ndarray:
@@ -126,7 +110,7 @@ class SemanticIndex:
         except (FileNotFoundError, ValueError, TypeError):
             return None
 
-    def _load(self, room: int = 0) -> Graph | None:
+    def graph(self, room: int = 0) -> Graph | None:
         manifest = self._manifest
         if manifest and not self._graph:
             self._graph = Graph.load(self._folder / manifest.file, manifest.dimensions, manifest.checksum, room)
@@ -142,18 +126,18 @@ class SemanticIndex:
         if self._graph.dead_share_without(len(gone)) > _MOST_DEAD:
             log.info("Many titles have changed. Rebuilding the semantic index's graph.")
             self._graph = None
-            self._store.keep_only(self._wanted)
+            self.store.keep_only(self._wanted)
         else:
             self._graph.remove(gone)
         return True
 
     def _add_stored(self) -> bool:
         live = self._graph.live if self._graph else np.empty(0, np.int64)
-        absent = set(np.setdiff1d(np.intersect1d(self._store.keys(), self._wanted), live).tolist())
+        absent = set(np.setdiff1d(np.intersect1d(self.store.keys(), self._wanted), live).tolist())
         if not absent:
             return False
         with progress("Building the graph", len(absent)) as advance:
-            for keys, vectors in self._store.chunks():
+            for keys, vectors in self.store.chunks():
                 new = np.array([key in absent for key in keys.tolist()])
                 if new.any():
                     self._add(keys[new], vectors[new])
@@ -169,14 +153,14 @@ class SemanticIndex:
 
     def _encode(self, keys: np.ndarray) -> None:
         titles = self._registry.query(
-            "SELECT DISTINCT title_key, search_title FROM entries SEMI JOIN wanted ON title_key = key ORDER BY 1",
+            "SELECT DISTINCT title_key, search_title FROM profiles SEMI JOIN wanted ON title_key = key ORDER BY 1",
             keys.tolist(),
         )
         with progress("Encoding titles", len(titles)) as advance:
             for number, start in enumerate(range(0, len(titles), _TITLES_PER_CHUNK), 1):
                 chunk = titles.slice(start, _TITLES_PER_CHUNK)
                 vectors = self._encoder.run(chunk[1].to_pylist(), _TITLES_PER_BATCH).astype(np.float16)
-                self._store.append(chunk[0].to_numpy(), vectors)
+                self.store.append(chunk[0].to_numpy(), vectors)
                 self._add(chunk[0].to_numpy(), vectors.astype(np.float32))
                 if number % _CHUNKS_BETWEEN_SAVES == 0:
                     self._save()

@@ -36,14 +36,14 @@ def match(summary_file: Path | None, **arguments: Any) -> None:
     \b
     trial-link match --input list.txt --aact dump.zip --output links.csv
     """
-    from linkage import pipeline
+    from linkage import api
     from linkage.results.output import check_destination
     from linkage.results.summary import in_lines
     from linkage.workspace.files import write_json
 
     if summary_file and summary_file != Path("-"):
         check_destination(summary_file, arguments["source"], arguments["output"], arguments["aact"])
-    summary = pipeline.match(**arguments).summary
+    summary = api.match(**arguments).summary
     if summary_file == Path("-"):
         click.echo(json.dumps(summary, indent=1))
     elif summary_file:
@@ -107,11 +107,11 @@ def index(workspace: Path, models: Models) -> None:
     from linkage.candidates.semantic import SemanticIndex
     from linkage.models.runtime import Transformer
     from linkage.models.spec import ModelSpec
-    from linkage.registry.reader import Registry
+    from linkage.registry.build import open_registry
     from linkage.workspace.layout import Workspace
 
     space = Workspace(workspace)
-    with Registry(space) as registry:
+    with open_registry(space) as registry:
         semantic = SemanticIndex(space, registry, Transformer(ModelSpec(models.encoder, "encoder"), models.device))
         semantic.update()
         click.echo(f"The semantic index covers {semantic.coverage:.0%} of the registry.", err=True)

@@ -72,9 +72,10 @@ def decide(
     from linkage.registry.reader import Registry
     from linkage.results import deciding
     from linkage.results.store import reading
+    from linkage.workspace.decisions import Action
     from linkage.workspace.layout import Workspace
 
-    actions = [action for action, given in said.items() if given]
+    actions = [Action(action) for action, given in said.items() if given]
     if len(actions) + undo != 1:
         raise click.UsageError("Give one of --accept, --reject, --no-match and --undo.")
     space = Workspace(workspace)
@@ -89,7 +90,7 @@ def decide(
             )
         deciding.record_decisions(space, [decision])
     with reading(space) as results:
-        link = results.rows("FROM links WHERE list_name = ? AND row_number = ?", name, record.row_number)[0]
+        link = results.link(name, record)
     click.echo(
         f"{record.record_id}: {' '.join(filter(None, (link['decision'], link['nct_id'])))}. {link['reason']}", err=True
     )

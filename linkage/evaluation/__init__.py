@@ -1,1 +1,1 @@
-"""Measuring accuracy and speed, and making the shipped weights."""
+"""What `evaluate`, `train`, `compare-models` and `outcomes evaluate` run."""

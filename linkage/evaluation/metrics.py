@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from linkage.scoring.model import Thresholds
-from linkage.scoring.training import Guess
-from linkage.scoring.verdict import LINKED, NO_MATCH, REVIEW, decision_by_text
+from linkage.ranking.model import Thresholds
+from linkage.training.examples import ExampleTable
+from linkage.verdicts.verdict import LinkDecision, decision_by_text
 
 _Z = 1.96
 _CALIBRATION_BINS = 10
@@ -47,10 +48,15 @@ class Share(NamedTuple):
         return "-" if self.value is None else "{:.3f} ({:.3f}-{:.3f})".format(self.value, *self.interval)
 
 
-def scored_guess(guess: Guess, thresholds: Thresholds) -> Scored:
-    answer = guess.lesson.label.answer
-    decision = decision_by_text(guess.probability, guess.any_probability, thresholds)
-    return Scored(answer, decision, guess.best, guess.probability, answer in guess.lesson.quick)
+def scored_guesses(plain: ExampleTable, guesses: pl.DataFrame, thresholds: Thresholds) -> list[Scored]:
+    """An example that has no guess had no candidates."""
+    found = set(plain.table.filter("is_answer")["row"])
+    scored = [Scored(one.answer, LinkDecision.NO_MATCH, None, 0, False) for one in plain.examples]
+    for row, best, chance, any_chance in guesses.select("row", "nct_id", "chance", "any_chance").iter_rows():
+        scored[row] = Scored(
+            scored[row].answer, decision_by_text(chance, any_chance, thresholds), best, chance, row in found
+        )
+    return scored
 
 
 def share(flags: Sequence[bool]) -> Share:
@@ -62,11 +68,11 @@ def figures(rows: Sequence[Scored]) -> dict[str, Share]:
     return {
         "candidate_recall": share([row.answer_was_candidate for row in answered]),
         "top_1": share([row.is_right for row in answered]),
-        "precision": share([row.is_right for row in rows if row.decision == LINKED]),
-        "recall": share([row.is_right and row.decision == LINKED for row in answered]),
-        "linked_share": share([row.decision == LINKED for row in rows]),
-        "review_share": share([row.decision == REVIEW for row in rows]),
-        "answers_called_no_match": share([row.decision == NO_MATCH for row in answered]),
+        "precision": share([row.is_right for row in rows if row.decision == LinkDecision.LINKED]),
+        "recall": share([row.is_right and row.decision == LinkDecision.LINKED for row in answered]),
+        "linked_share": share([row.decision == LinkDecision.LINKED for row in rows]),
+        "review_share": share([row.decision == LinkDecision.REVIEW for row in rows]),
+        "answers_called_no_match": share([row.decision == LinkDecision.NO_MATCH for row in answered]),
     }
 
 

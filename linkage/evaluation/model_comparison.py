@@ -17,13 +17,14 @@ from linkage.candidates.semantic import SemanticIndex
 from linkage.errors import InputError, UnavailableError
 from linkage.evaluation.outcome_checks import best_cut_off
 from linkage.evaluation.truth import Truth
+from linkage.evidence.criteria import CriteriaAlignment, criteria_items
+from linkage.evidence.readers import Readers
 from linkage.models.loading import explaining_failure, resolve_device
 from linkage.progress import progress
 from linkage.records.record import Record
+from linkage.registry.build import open_registry
 from linkage.registry.reader import Registry
 from linkage.results.output import write_frame
-from linkage.scoring.close_reading import Readers
-from linkage.scoring.criteria import CriteriaAlignment, criteria_items
 from linkage.settings import Models
 from linkage.text.normalise import fold
 from linkage.workspace.layout import Workspace
@@ -52,7 +53,7 @@ def compare(
     records = [record for record in records if record.record_id in truth and record.trial.title]
     records = random.Random(0).sample(records, min(limit or len(records), len(records)))
     readers = Readers(models, workspace.score_cache)
-    with Registry(workspace) as registry:
+    with open_registry(workspace) as registry:
         fields = _nearest_pairs(workspace, registry, readers, records, truth)
         scores = {_RERANKER: {field: _by_reranker(readers, registry, field, pairs) for field, pairs in fields.items()}}
     skipped = []

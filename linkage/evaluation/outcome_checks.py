@@ -9,7 +9,7 @@ import polars as pl
 from sklearn import metrics
 
 from linkage.evaluation.outcome_measures import stem_overlap
-from linkage.outcomes.audit import audit, score_matrix
+from linkage.outcomes.audit import FindingKind, audit, score_matrix
 from linkage.outcomes.items import Listed, outcomes_in_passage
 from linkage.outcomes.pair_files import PairFile
 from linkage.outcomes.parts import take_apart
@@ -17,13 +17,13 @@ from linkage.outcomes.scorer import SAME_FROM, OutcomeScorer
 from linkage.text.abbreviations import defined_abbreviations
 
 # Only primary outcomes are on either side, so a promoted outcome looks new, and a demoted one omitted.
-_KIND_OF_CODE = {
-    "new_primary": "new", "primary_from_secondary": "new",
-    "primary_omitted": "omitted", "primary_to_secondary": "omitted",
-    **{f"{how}_timing": "time_frame_changed" for how in ("change", "added", "omitted")},
-    **{f"{how}_measurement": "tool_changed" for how in ("change", "added", "omitted")},
-    **{f"{how}_aggregation": "metric_changed" for how in ("change", "added", "omitted")},
-}  # fmt: skip
+_CODES = {
+    FindingKind.NEW: "new_primary|primary_from_secondary",
+    FindingKind.OMITTED: "primary_omitted|primary_to_secondary",
+    FindingKind.TIME_FRAME_CHANGED: "(change|added|omitted)_timing",
+    FindingKind.TOOL_CHANGED: "(change|added|omitted)_measurement",
+    FindingKind.METRIC_CHANGED: "(change|added|omitted)_aggregation",
+}
 
 
 class Result(NamedTuple):
@@ -72,27 +72,21 @@ def on_changes(path: Path, scorer: OutcomeScorer) -> list[Result]:
     columns = zip(file.texts, file.labels(), file.column("changes"), file.column("rater_note"), strict=True)
     rows = [row for row in columns if row[-1] != "1"]
     changed = np.array([not same for _, same, _, _ in rows])
-    truth = [
-        {_KIND_OF_CODE[code] for code in re.findall(r"\w+", codes) if code in _KIND_OF_CODE} for _, _, codes, _ in rows
-    ]
+    truth = [{kind for kind, pattern in _CODES.items() if re.search(pattern, codes)} for _, _, codes, _ in rows]
     found = [_audit_kinds(scorer, *texts) for texts, *_ in rows]
     distance = np.array([1 - stem_overlap(*texts) for texts, *_ in rows])
     by_stems = np.zeros(len(rows), bool)
     for fold in range(3):
         test = np.arange(len(rows)) % 3 == fold
         by_stems[test] = distance[test] >= best_cut_off(distance[~test], changed[~test], "youden")
-    return [
+    results = [
         result_of(path.stem, "any change: stems, cut-off from other folds", changed, by_stems),
         result_of(path.stem, "any change: trial-link", changed, np.array([bool(kinds) for kinds in found])),
-        *(
-            result_of(
-                path.stem,
-                f"{kind}: trial-link",
-                *(np.array([kind in kinds for kinds in side]) for side in (truth, found)),
-            )
-            for kind in dict.fromkeys(_KIND_OF_CODE.values())
-        ),
     ]
+    for kind in _CODES:
+        flags = (np.array([kind in kinds for kinds in side]) for side in (truth, found))
+        results.append(result_of(path.stem, f"{kind}: trial-link", *flags))
+    return results
 
 
 def on_abbreviations(texts: Path, defined: Path) -> list[Result]:
@@ -114,12 +108,11 @@ def on_abbreviations(texts: Path, defined: Path) -> list[Result]:
     return results
 
 
-def _audit_kinds(scorer: OutcomeScorer, registered_text: str, passage: str) -> set[str]:
+def _audit_kinds(scorer: OutcomeScorer, registered_text: str, passage: str) -> set[FindingKind]:
     registered = []
     for text in registered_text.split(" || "):
         measure, bracket, description = text.partition("]")
         registered.append(Listed("primary", take_apart(measure + bracket), description))
     mine = [Listed("primary", take_apart(text)) for text in outcomes_in_passage(passage)]
-    return {finding.kind for finding in audit(mine, registered, score_matrix(scorer, mine, registered, passage))} - {
-        "matched"
-    }
+    findings = audit(mine, registered, score_matrix(scorer, mine, registered, passage))
+    return {finding.kind for finding in findings} - {FindingKind.MATCHED}

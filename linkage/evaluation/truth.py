@@ -11,6 +11,7 @@ from linkage.records.columns import header_key
 from linkage.records.sources import read_table
 from linkage.results.store import Results
 from linkage.text.identifiers import declared_ids
+from linkage.workspace.database import sql
 
 log = logging.getLogger(__name__)
 
@@ -38,13 +39,7 @@ def read_truth(path: Path, encoding: str = "utf-8") -> Truth:
 
 
 def scored_run(results: Results, list_name: str, truth: Truth) -> list[Scored]:
-    links = results.rows(
-        """SELECT record_id, decision, best_nct_id, probability, decided_by, coalesce(found, []) AS found FROM links
-        LEFT JOIN (SELECT list_name, row_number, list(nct_id) AS found FROM candidates GROUP BY ALL)
-            USING (list_name, row_number)
-        WHERE list_name = ?""",
-        list_name,
-    )
+    links = results.rows(sql("results/links_with_candidates"), list_name)
     uses = Counter(link["record_id"] for link in links)
     known = [
         link

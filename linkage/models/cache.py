@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from linkage.models.runtime import Text, Transformer
-from linkage.progress import progress
+from linkage.progress import in_batches
 from linkage.text.normalise import digest_number
 from linkage.workspace.files import cannot_write
 
@@ -46,13 +46,10 @@ class CachedModel:
                 store.execute("SELECT * FROM outputs WHERE key IN (SELECT value FROM json_each(?))", [str(keys)])
             )
             missing = [key for key in text_of if key not in known]
-            with progress(self._label, len(missing)) as advance:
-                for start in range(0, len(missing), _CHUNK):
-                    chunk = missing[start : start + _CHUNK]
-                    outputs = self.model.run([text_of[key] for key in chunk]).astype(np.float16)
-                    fresh = {key: output.tobytes() for key, output in zip(chunk, outputs, strict=True)}
-                    with store:
-                        store.executemany("INSERT OR REPLACE INTO outputs VALUES (?, ?)", fresh.items())
-                    known |= fresh
-                    advance(len(chunk))
+            for chunk in in_batches(self._label, missing, _CHUNK):
+                outputs = self.model.run([text_of[key] for key in chunk]).astype(np.float16)
+                fresh = {key: output.tobytes() for key, output in zip(chunk, outputs, strict=True)}
+                with store:
+                    store.executemany("INSERT OR REPLACE INTO outputs VALUES (?, ?)", fresh.items())
+                known |= fresh
         return np.stack([np.frombuffer(known[key], np.float16) for key in keys]).astype(np.float32)

@@ -4,15 +4,14 @@ import hashlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
 from linkage.errors import InputError, UnavailableError
-from linkage.models.spec import ADAPTER_CONFIG, ModelSpec
-from linkage.workspace.files import read_json
+from linkage.models.spec import ModelSpec
+from linkage.settings import MODEL_REVISIONS
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -56,8 +55,9 @@ def explaining_failure(source: str) -> Iterator[None]:
 
 def load_classifier(source: str) -> tuple[Any, Any]:
     with explaining_failure(source):
-        model = transformers.AutoModelForSequenceClassification.from_pretrained(source, num_labels=1)
-        return model, transformers.AutoTokenizer.from_pretrained(source)
+        revision = MODEL_REVISIONS.get(source)
+        model = transformers.AutoModelForSequenceClassification.from_pretrained(source, num_labels=1, revision=revision)
+        return model, transformers.AutoTokenizer.from_pretrained(source, revision=revision)
 
 
 def load(spec: ModelSpec) -> Network:
@@ -65,14 +65,14 @@ def load(spec: ModelSpec) -> Network:
         from sentence_transformers import SentenceTransformer
 
         with explaining_failure(spec.source):
-            encoder = SentenceTransformer(spec.source, device="cpu")
+            encoder = SentenceTransformer(spec.source, device="cpu", revision=MODEL_REVISIONS.get(spec.source))
         return Network(encoder, encoder.tokenizer, spec.kind).eval()
+    base, tokenizer = load_classifier(spec.base)
     if not spec.is_adapter:
-        return Network(*load_classifier(spec.source), spec.kind).eval()
+        return Network(base, tokenizer, spec.kind).eval()
 
     from peft import PeftModel
 
-    base, tokenizer = load_classifier(read_json(Path(spec.source) / ADAPTER_CONFIG)["base_model_name_or_path"])
     return Network(PeftModel.from_pretrained(base, spec.source).merge_and_unload(), tokenizer, spec.kind).eval()
 
 

@@ -62,12 +62,17 @@ class Transformer:
     @cached_property
     def _converted(self) -> Path:
         folder = model_cache() / digest(self.spec.key(), _RECIPE)
-        if not (folder / "model.json").exists():
+        if not self._is_current(folder):
             folder.mkdir(parents=True, exist_ok=True)
             with FileLock(folder / ".lock"):
-                if not (folder / "model.json").exists():
+                if not self._is_current(folder):
                     self._convert(folder)
         return folder
+
+    def _is_current(self, folder: Path) -> bool:
+        """A conversion that names no revision is kept, since its server may have no way to download another."""
+        description = folder / "model.json"
+        return description.exists() and read_json(description).get("revision") in (None, self.spec.revision)
 
     def _convert(self, folder: Path) -> None:
         log.info("Preparing the model %s. This happens once, and may download it.", Path(self.spec.source).name)
@@ -75,7 +80,7 @@ class Transformer:
         from linkage.models.loading import load
 
         network = load(self.spec)
-        description = {"source": self.spec.source, "weights": network.weights_digest()}
+        description = {"source": self.spec.source, "revision": self.spec.revision, "weights": network.weights_digest()}
         with replacing(folder / "tokenizer.json") as draft:
             draft.write_text(network.tokenizer.backend_tokenizer.to_str(), encoding="utf-8")
         with replacing(folder / "model.onnx") as draft:

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from linkage.settings import MODEL_REVISIONS
 from linkage.text.normalise import digest
+from linkage.workspace.files import read_json
 
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
@@ -24,6 +26,15 @@ class ModelSpec:
     @property
     def is_adapter(self) -> bool:
         return (Path(self.source) / ADAPTER_CONFIG).exists()
+
+    @property
+    def base(self) -> str:
+        config = Path(self.source) / ADAPTER_CONFIG
+        return str(read_json(config)["base_model_name_or_path"]) if self.is_adapter else self.source
+
+    @property
+    def revision(self) -> str | None:
+        return MODEL_REVISIONS.get(self.base)
 
     def key(self) -> str:
         folder = Path(self.source)

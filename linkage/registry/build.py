@@ -8,16 +8,15 @@ from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 
-import pyarrow
-import pyarrow.parquet
+import polars as pl
 
 from linkage.errors import StorageError, SuspiciousDataError
 from linkage.progress import progress
-from linkage.registry import entries
+from linkage.registry import profiling
 from linkage.registry.dump import Dump
 from linkage.registry.reader import Registry, Snapshot
-from linkage.registry.study import Study
-from linkage.workspace.database import Connection, literal, new_database, sql, value
+from linkage.workspace.code_version import code_version
+from linkage.workspace.database import Connection, literal, new_database, rows, sql, value
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -25,18 +24,39 @@ log = logging.getLogger(__name__)
 # Few studies ever leave the registry, so a dump that has lost more than this is probably cut short.
 _MOST_SHRINKAGE = 0.05
 _STUDIES_PER_BUCKET = 60_000
-_ENTRIES_PER_BATCH = 10_000
+_PROFILES_PER_BATCH = 30_000
+
+
+def recipe() -> str:
+    """Profiles and search tables are used only by the code that made them."""
+    return code_version("text", "profiles", "registry", "sql/registry", "weights/abbreviations.json")
+
+
+def open_registry(workspace: Workspace) -> Registry:
+    """If another release made it, what can be remade from its studies is remade first."""
+    registry = Registry(workspace)
+    if registry.snapshot.recipe == recipe():
+        return registry
+    registry.close()
+    with workspace.lock("registry", wait=True):
+        previous = _previous_snapshot(workspace)
+        if previous and previous.recipe != recipe():
+            log.info("Another release indexed the registry. Indexing its studies again, which takes a few minutes.")
+            with drafting(workspace, previous) as (connection, folder):
+                connection.execute("INSERT INTO studies BY NAME FROM previous.studies")
+                finish(connection, folder, previous, previous.snapshot_date, previous.source, previous.dump_key)
+    return Registry(workspace)
 
 
 def ingest(workspace: Workspace, source: Path, *, allow_shrink: bool = False) -> Snapshot:
     """Replace the registry with a dump's studies, unless that dump is already in."""
     dump = Dump(source)
     previous = _previous_snapshot(workspace)
-    if previous and (previous.dump_key, previous.recipe) == (dump.key, entries.RECIPE):
+    if previous and previous.dump_key == dump.key:
         log.info("This dump is already in the registry.")
         return previous
     log.info("Reading the dump %s.", source)
-    with drafting(workspace, previous) as (connection, folder):
+    with workspace.lock("registry", wait=True), drafting(workspace, previous) as (connection, folder):
         dump.stage(connection, folder)
         snapshot_date = dump.snapshot_date(connection)
         if previous and snapshot_date < previous.snapshot_date:
@@ -46,7 +66,7 @@ def ingest(workspace: Workspace, source: Path, *, allow_shrink: bool = False) ->
         add_staged_studies(connection)
         if previous and not allow_shrink:
             refuse_shrinkage(connection, str(source))
-        return finish(connection, folder, previous, snapshot_date=snapshot_date, source=source.name, dump_key=dump.key)
+        return finish(connection, folder, previous, snapshot_date, source.name, dump.key)
 
 
 def _previous_snapshot(workspace: Workspace) -> Snapshot | None:
@@ -95,33 +115,32 @@ def refuse_shrinkage(connection: Connection, source: str) -> None:
 
 
 def finish(
-    connection: Connection, folder: Path, previous: Snapshot | None, *, snapshot_date: date, source: str, dump_key: str
+    connection: Connection, folder: Path, previous: Snapshot | None, snapshot_date: date, source: str, dump_key: str
 ) -> Snapshot:
     """Index the draft's `studies`, reading only those whose content is new."""
-    if previous and previous.recipe == entries.RECIPE:
-        connection.execute("INSERT INTO entries FROM previous.entries SEMI JOIN studies USING (nct_id, content_hash)")
-    _add_missing_entries(connection, folder / "entries.parquet")
+    reusable = previous and previous.recipe == recipe()
+    kept = "previous.profiles SEMI JOIN studies USING (nct_id, content_hash)" if reusable else None
+    _add_profiles(connection, folder, kept)
     connection.execute(sql("registry/search_tables"))
     before = "previous.studies" if previous else "(FROM studies LIMIT 0)"
-    counts = connection.execute(
-        f"""SELECT count(now.nct_id), count(*) FILTER (old.nct_id IS NULL),
-            count(*) FILTER (old.content_hash <> now.content_hash), count(*) FILTER (now.nct_id IS NULL)
-        FROM studies now FULL JOIN {before} old ON now.nct_id = old.nct_id"""
-    ).fetchall()[0]
-    fingerprint = value(connection, "SELECT bit_xor(md5_number(content_hash))::VARCHAR FROM studies")
-    snapshot = Snapshot(snapshot_date, source, dump_key, entries.RECIPE, fingerprint, *counts)
+    (counts,) = rows(connection, sql("registry/count_changes").format(before=before))
+    snapshot = Snapshot(snapshot_date, source, dump_key, recipe(), **counts)
     connection.execute("INSERT INTO snapshot SELECT unnest(?)", [asdict(snapshot)])
-    log.info("Registry of %s: %s studies (%s new, %s changed, %s removed).", snapshot_date, *(f"{n:,}" for n in counts))
+    figures = (f"{counts[name]:,}" for name in ("studies", "added", "changed", "removed"))
+    log.info("Registry of %s: %s studies (%s new, %s changed, %s removed).", snapshot_date, *figures)
     return snapshot
 
 
-def _add_missing_entries(connection: Connection, spill: Path) -> None:
-    unread = "FROM studies ANTI JOIN entries USING (nct_id)"
+def _add_profiles(connection: Connection, folder: Path, kept: str | None) -> None:
+    """New profiles go through files, since a connection cannot write while it streams a result."""
+    unread = f"FROM studies ANTI JOIN (FROM {kept}) USING (nct_id)" if kept else "FROM studies"
     total = value(connection, f"SELECT count(*) {unread}")
-    schema = connection.sql("FROM entries LIMIT 0").to_arrow_table().schema
-    batches = connection.sql(f"SELECT {', '.join(entries.COLUMNS)} {unread}").to_arrow_reader(_ENTRIES_PER_BATCH)
-    with pyarrow.parquet.ParquetWriter(spill, schema) as writer, progress("Indexing words", total) as advance:
+    batches = connection.sql(f"SELECT {', '.join(profiling.COLUMNS)} {unread}").to_arrow_reader(_PROFILES_PER_BATCH)
+    files: list[str] = []
+    with progress("Reading studies", total) as advance:
         for batch in batches:
-            writer.write(pyarrow.Table.from_pylist([entries.entry(Study(**row)) for row in batch.to_pylist()], schema))
+            files.append(str(folder / f"profiles-{len(files)}.parquet"))
+            profiling.stored_profiles(pl.DataFrame(batch)).write_parquet(files[-1], compression="lz4")
             advance(len(batch))
-    connection.execute("INSERT INTO entries FROM read_parquet(?)", [str(spill)])
+    sources = [*([f"FROM {kept}"] if kept else []), *(f"FROM read_parquet({literal(file)})" for file in files)]
+    connection.execute(f"CREATE TABLE profiles AS {' UNION ALL '.join(sources)}")

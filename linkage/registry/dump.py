@@ -112,11 +112,7 @@ class Dump:
     def _check_studies(self, connection: Connection) -> None:
         if not value(connection, "SELECT count(*) FROM staged_studies"):
             raise InputError(f"studies.txt in {self.path} has no rows.")
-        faulty = connection.execute(
-            r"""SELECT nct_id, count(*) FROM staged_studies GROUP BY nct_id
-            HAVING count(*) > 1 OR NOT regexp_full_match(coalesce(nct_id, ''), 'NCT\d{8}') LIMIT 1"""
-        ).fetchall()
-        for nct_id, count in faulty:
+        for nct_id, count in connection.execute(sql("registry/faulty_ids")).fetchall():
             fault = "more than once" if count > 1 else "where an NCT ID should be"
             raise InputError(f"studies.txt in {self.path} has '{nct_id or ''}' {fault}.")
 

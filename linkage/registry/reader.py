@@ -1,6 +1,6 @@
 """Reading the registry snapshot."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from datetime import date
 from functools import cached_property
@@ -8,18 +8,16 @@ from typing import Any, Self
 
 import duckdb
 import numpy as np
+import polars as pl
 import pyarrow
 
 from linkage.errors import InputError, StorageError
-from linkage.registry.lexicon import Lexicon
+from linkage.profiles.lexicon import Lexicon
 from linkage.registry.study import Study
-from linkage.workspace.database import read_only
+from linkage.workspace.database import read_only, sql
 from linkage.workspace.layout import Workspace
 
 ALL_FIELDS = tuple(field.name for field in fields(Study))
-# Most of the registry's bytes, and only the shortlist needs them.
-LONG_FIELDS = ("criteria", "outcomes", "summary", "sites")
-SHORT_FIELDS = tuple(name for name in ALL_FIELDS if name not in LONG_FIELDS)
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,8 @@ class Snapshot:
 
 
 class Registry:
+    """Open it with `build.open_registry` to search it, since its search tables may be stale."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._path = workspace.registry
         if not self._path.exists():
@@ -53,6 +53,9 @@ class Registry:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._connection.close()
 
     def query(self, query: str, wanted: Collection[Any] | None = None) -> pyarrow.Table:
@@ -69,17 +72,19 @@ class Registry:
         found = self.query(f"SELECT {', '.join(columns)} FROM studies SEMI JOIN wanted ON nct_id = key", nct_ids)
         return {row["nct_id"]: Study(**row) for row in found.to_pylist()}
 
-    def each_study(self, columns: Sequence[str]) -> Iterator[Study]:
-        for batch in self.query(f"SELECT {', '.join(columns)} FROM studies ORDER BY nct_id").to_batches(10_000):
-            yield from (Study(**row) for row in batch.to_pylist())
+    def study_table(self, nct_ids: Collection[str]) -> pl.DataFrame:
+        return pl.DataFrame(self.query("FROM studies SEMI JOIN wanted ON nct_id = key", nct_ids))
+
+    def profiles(self, nct_ids: Collection[str]) -> pl.DataFrame:
+        return pl.DataFrame(self.query(sql("registry/profiles"), nct_ids))
 
     def current_ids(self, nct_ids: Collection[str]) -> dict[str, str]:
         """Each ID that the registry knows, with the number that its study has today."""
-        return self._pairs(
-            """SELECT nct_id, nct_id FROM positions SEMI JOIN wanted ON nct_id = key
-            UNION ALL SELECT retired_id, nct_id FROM retired SEMI JOIN wanted ON retired_id = key""",
-            nct_ids,
-        )
+        return self._pairs(sql("registry/current_ids"), nct_ids)
+
+    def sharing(self, keys: Collection[str]) -> dict[str, int]:
+        """How many studies have each identifier."""
+        return self._pairs("SELECT DISTINCT key, shared_by FROM identifiers SEMI JOIN wanted USING (key)", keys)
 
     def spellings(self) -> dict[str, int]:
         return self._pairs("SELECT word, studies FROM spellings")
@@ -96,10 +101,7 @@ class Registry:
             self._pairs("SELECT term, studies FROM terms"),
             self._pairs("SELECT term, treatment_share FROM terms WHERE treatment_share > 0"),
             self._pairs("SELECT term, disease_share FROM terms WHERE disease_share > 0"),
-            # A brand name may point at a code name that points at the generic one.
-            self._pairs(
-                "SELECT a.name, coalesce(b.drug, a.drug) FROM synonyms a LEFT JOIN synonyms b ON b.name = a.drug"
-            ),
+            self._pairs(sql("registry/drug_names")),
         )
 
     def _pairs(self, query: str, wanted: Collection[str] | None = None) -> dict[Any, Any]:

@@ -5,7 +5,7 @@ from datetime import date
 from typing import TypedDict
 
 # Withheld device trials share this title. It says nothing about any of them.
-_WITHHELD = "[trial of device that is not approved"
+WITHHELD = "[trial of device that is not approved"
 
 
 class RegisteredOutcome(TypedDict):
@@ -53,4 +53,8 @@ class Study:
     def titles(self) -> list[str]:
         """The titles to match on, the brief one first."""
         titles = (self.brief_title, self.official_title)
-        return list(dict.fromkeys(title for title in titles if title and not title.lower().startswith(_WITHHELD)))
+        return list(dict.fromkeys(title for title in titles if title and not title.lower().startswith(WITHHELD)))
+
+    @property
+    def primary_outcomes(self) -> str:
+        return " ; ".join(outcome["measure"] for outcome in self.outcomes if outcome["role"] == "primary")

@@ -20,7 +20,7 @@ from linkage.registry.reader import Registry, Snapshot
 from linkage.registry.tables import TABLES
 from linkage.text.identifiers import is_nct_id
 from linkage.text.normalise import digest
-from linkage.workspace.database import Connection, literal
+from linkage.workspace.database import Connection, literal, sql
 from linkage.workspace.files import replacing
 from linkage.workspace.layout import Workspace
 
@@ -52,7 +52,7 @@ def sync(workspace: Workspace, service: api.Api, *, find_removed: bool = False, 
                 {"fields": api.STUDY_FIELDS, "filter.ids": "|".join(absent[start : start + _IDS_PER_REQUEST])}
             )
 
-    with drafting(workspace, previous) as (connection, folder):
+    with workspace.lock("registry", wait=True), drafting(workspace, previous) as (connection, folder):
         if not _stage(connection, folder, files) and not previous:
             raise UnavailableError("The API sent no studies. Check its address.")
         add_staged_studies(connection)
@@ -63,7 +63,7 @@ def sync(workspace: Workspace, service: api.Api, *, find_removed: bool = False, 
         # A dump that was in stays "in", so that a job which still passes --aact does not undo the sync.
         dump_key, latest = (previous.dump_key, previous.snapshot_date) if previous else ("", date.min)
         snapshot_date = max(latest, date.fromisoformat(stamp[:10]))
-        snapshot = finish(connection, folder, previous, snapshot_date=snapshot_date, source="API", dump_key=dump_key)
+        snapshot = finish(connection, folder, previous, snapshot_date, "API", dump_key)
     shutil.rmtree(workspace.sync_pages)
     return snapshot
 
@@ -137,9 +137,4 @@ def _stage(connection: Connection, folder: Path, files: list[Path]) -> int:
 def _keep_the_rest(connection: Connection, listed: set[str] | None) -> None:
     """Studies that were not fetched stay, unless their number was retired or the full list lacks it."""
     connection.register("listed", pyarrow.table({"nct_id": pyarrow.array(list(listed or ()), pyarrow.string())}))
-    connection.execute(
-        """INSERT INTO studies BY NAME FROM previous.studies
-        WHERE nct_id NOT IN (SELECT unnest(list_append(retired_ids, nct_id)) FROM studies)
-            AND (? OR nct_id IN (FROM listed))""",
-        [listed is None],
-    )
+    connection.execute(sql("registry/keep_unfetched"), [listed is None])

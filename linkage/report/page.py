@@ -31,16 +31,12 @@ def write_report(results: Results, list_name: str, output: Path) -> None:
         spread=spread,
         conflicts=listed("FROM links WHERE list_name = ? AND id_status = 'conflict' AND decision = 'review'"),
         changes=listed("FROM changes WHERE list_name = ? AND is_latest"),
-        finding_kinds={
-            row["kind"]: row["n"]
-            for row in listed(
-                "SELECT kind, count(*) AS n FROM outcome_findings WHERE list_name = ? GROUP BY 1 ORDER BY n DESC, 1"
-            )
-        },
-        findings=listed(
-            """FROM outcome_findings WHERE list_name = ? AND kind NOT IN ('matched', 'core_covered')
-            AND 'primary' IN (record_role, registry_role)"""
+        finding_kinds=dict(
+            results.frame(
+                sql("results/count_kinds").format(column="kind", view="outcome_findings", test="true"), list_name
+            ).rows()
         ),
+        findings=listed(sql("results/primary_findings")),
         most_listed=_MOST_LISTED,
     )
     with replacing(output) as draft:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from linkage.verdicts.verdict import IdStatus
+
 State = dict[str, Any]
 
 
@@ -23,9 +25,8 @@ def _differences(old: State | None, new: State) -> Iterator[tuple[str, str | Non
     if old is None:
         yield "row_added", None, new["title"]
         old = dict.fromkeys(new)
-    if new["id_status"] == "conflict" and (old["id_status"], old["declared_nct_id"]) != (
-        "conflict",
-        new["declared_nct_id"],
+    if new["id_status"] == IdStatus.CONFLICT and any(
+        old[name] != new[name] for name in ("id_status", "declared_nct_id")
     ):
         yield "new_conflict", old["id_status"], new["declared_nct_id"]
     if old["nct_id"] != new["nct_id"]:

@@ -7,23 +7,23 @@ from linkage.errors import InputError
 from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.results.publish import publish_decisions
-from linkage.results.standing import standings
 from linkage.results.store import reading
 from linkage.text.identifiers import declared_ids
-from linkage.workspace.decisions import NO_MATCH, Decision, DecisionStore
+from linkage.verdicts.history import histories
+from linkage.workspace.decisions import Action, Decision, DecisionStore
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
 
 
 def make_decision(
-    registry: Registry, list_name: str, record: Record, action: str, typed_id: str, *, by: str, note: str = ""
+    registry: Registry, list_name: str, record: Record, action: Action, typed_id: str, *, by: str, note: str = ""
 ) -> Decision:
     return Decision(
         list_name=list_name,
         record_id=record.record_id,
         action=action,
-        nct_id="" if action == NO_MATCH else study_named(registry, typed_id),
+        nct_id="" if action == Action.NO_MATCH else study_named(registry, typed_id),
         decided_by=person(by),
         note=note.strip(),
         title=record.title,
@@ -66,7 +66,7 @@ def record_decisions(workspace: Workspace, decisions: Sequence[Decision]) -> int
 def undo_latest(workspace: Workspace, list_name: str, record: Record) -> None:
     store = DecisionStore(workspace.decisions)
     with reading(workspace) as results:
-        own = standings(results.records(list_name), store.standing(list_name)).get(record.key)
+        own = histories(results.records(list_name), store.in_force(list_name)).get(record.key)
     if not own:
         raise InputError(f"The record '{record.record_id}' has no decision to undo.")
     store.undo(own.decisions[-1])

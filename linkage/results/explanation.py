@@ -2,19 +2,19 @@
 
 from tabulate import tabulate
 
+from linkage.evidence.table import SHOWN_ONLY
+from linkage.ranking.candidate import Candidate
 from linkage.records.record import Record
 from linkage.results.store import Results
-from linkage.scoring.candidate import Candidate
-from linkage.scoring.evidence import KINDS, SHOWN
-from linkage.scoring.verdict import chances_of
+from linkage.verdicts.verdict import chances_of
 
 _EXPLAINED = 3
 _SMALLEST_SHOWN = 0.15
 
 
 def explanation(results: Results, list_name: str, record: Record) -> str:
-    link = results.rows("FROM links WHERE list_name = ? AND row_number = ?", list_name, record.row_number)[0]
-    candidates = results.candidates(list_name, [record.key], weighed_only=True)[record.key]
+    link = results.link(list_name, record)
+    candidates = results.candidates(list_name, [record.key])[record.key]
     titles = {
         row["nct_id"]: row["title"]
         for row in results.rows("SELECT nct_id, title FROM store.studies WHERE list_name = ?", list_name)
@@ -51,22 +51,13 @@ def explanation(results: Results, list_name: str, record: Record) -> str:
 
 def _weighed(candidate: Candidate) -> str:
     """Weights are log-odds, so they add up: each +0.7 doubles the odds against "none of them"."""
-    weights = {name: weight for name, weight in candidate.contributions.items() if name in KINDS}
-    shown = sorted((name for name in weights if abs(weights[name]) >= _SMALLEST_SHOWN), key=lambda name: -weights[name])
-    evidence = {name: f"{figure:z.2f}" for name, figure in candidate.evidence.items()}
-    rows = [(f"{weights[name]:+.2f}", evidence[name], KINDS[name].meaning) for name in shown]
+    weights, evidence = candidate.contributions, candidate.evidence
+    shown = sorted((kind for kind in weights if abs(weights[kind]) >= _SMALLEST_SHOWN), key=lambda kind: -weights[kind])
+    rows = [(f"{weights[kind]:+.2f}", f"{evidence[kind]:z.2f}", kind.meaning) for kind in shown]
+    rows += [("", "yes" if evidence[kind] else "no", kind.meaning) for kind in SHOWN_ONLY if kind in evidence]
     rows += [
-        ("", "yes" if candidate.evidence[name] else "no", kind.meaning)
-        for name, kind in SHOWN.items()
-        if name in evidence
-    ]
-    rows += [
-        (
-            f"{sum(weight for name, weight in weights.items() if name not in shown):+.2f}",
-            "",
-            "All the smaller evidence",
-        ),
-        (f"{candidate.contributions['baseline']:+.2f}", "", "Where a candidate with these fields starts"),
+        (f"{sum(weights[kind] for kind in weights if kind not in shown):+.2f}", "", "All the smaller evidence"),
+        (f"{candidate.baseline:+.2f}", "", "Where a candidate with these fields starts"),
         (f"{candidate.score:+.2f}", "", "Log-odds against no match (each +0.7 doubles the odds)"),
     ]
     return tabulate(rows, ("adds", "value", f"evidence on {candidate.nct_id}"), disable_numparse=True)

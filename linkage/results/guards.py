@@ -8,6 +8,7 @@ from linkage.errors import SuspiciousDataError
 from linkage.records.record import Record
 from linkage.registry.reader import Snapshot
 from linkage.results.store import Results, reading
+from linkage.workspace.database import sql
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -47,12 +48,7 @@ def _refuse_shrunken_list(results: Results, list_name: str, rows: int) -> None:
 def _warn_of_renamed_list(results: Results, list_name: str, records: Sequence[Record]) -> None:
     if results.latest_run(list_name):
         return
-    for other in results.rows(
-        """SELECT list_name, count(DISTINCT title) AS shared FROM store.records
-        WHERE title IN (SELECT unnest(?::VARCHAR[]))
-        GROUP BY list_name ORDER BY shared DESC, list_name LIMIT 1""",
-        [record.title for record in records],
-    ):
+    for other in results.rows(sql("results/most_alike_list"), [record.title for record in records]):
         if 2 * other["shared"] > len({record.title for record in records}):
             log.warning(
                 "The new list '%s' shares most of its records with '%s'. If it is a later export of that list, pass "

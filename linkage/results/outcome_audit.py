@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from linkage.outcomes.audit import Finding, audit, core_set_coverage, score_matrix
+from linkage.outcomes.audit import Finding, FindingKind, audit, core_set_coverage, score_matrix
 from linkage.outcomes.items import outcomes_of_study, outcomes_of_trial
 from linkage.outcomes.scorer import OutcomeScorer
 from linkage.progress import progress
@@ -34,12 +34,10 @@ def audit_list(
                 findings += audit(mine, registered, score_matrix(scorer, mine, registered, context)) if mine else []
                 findings += core_set_coverage(scorer, core_set, registered) if core_set else []
             elif mine or core_set:
-                findings.append(Finding("none_registered", None, None, None, None, None, None))
+                findings.append(Finding(FindingKind.NONE_REGISTERED))
             rows += [finding._asdict() | {"record_key": record.key, "nct_id": link["nct_id"]} for finding in findings]
             advance(1)
     with rewriting(workspace) as results:
         results.delete("outcome_findings", name)
         results.insert("outcome_findings", rows, list_name=name, registry_date=snapshot_date)
-        return pl.DataFrame(
-            results.connection.sql("FROM outcome_findings WHERE list_name = ?", params=[name]).to_arrow_table()
-        )
+        return results.frame("FROM outcome_findings WHERE list_name = ?", name)

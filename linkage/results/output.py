@@ -25,7 +25,7 @@ def links_frame(results: Results, list_name: str) -> pl.DataFrame:
     run = results.latest_run(list_name)
     assert run is not None
     query = f"SELECT * EXCLUDE ({', '.join(_NOT_IN_FILES)}), map_values(input) AS cells FROM links WHERE list_name = ?"
-    frame = pl.DataFrame(results.connection.sql(f"{query} ORDER BY row_number", params=[list_name]).to_arrow_table())
+    frame = results.frame(f"{query} ORDER BY row_number", list_name)
     cells, frame = frame.get_column("cells"), frame.drop("cells")
     taken = {name.lower() for name in frame.columns}
     own = []

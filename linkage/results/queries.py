@@ -1,19 +1,17 @@
 """Running people's SQL, which may read everything and change nothing."""
 
-from importlib import resources
 from typing import Any
 
 import duckdb
 
 from linkage.errors import InputError, StorageError
-from linkage.workspace.database import literal, scratch, sql
+from linkage.workspace.database import literal, scratch, sql, sql_names
 from linkage.workspace.layout import Workspace
 
 
 def named_queries() -> dict[str, str]:
     """Each name, with the comment that opens its file."""
-    files = sorted(resources.files("linkage.sql").joinpath("queries").iterdir(), key=lambda file: file.name)
-    return {f.name.removesuffix(".sql"): f.read_text("utf-8").splitlines()[0].removeprefix("-- ") for f in files}
+    return {name: sql(f"queries/{name}").splitlines()[0].removeprefix("-- ") for name in sql_names("queries")}
 
 
 def run_query(workspace: Workspace, query: str) -> tuple[list[str], list[tuple[Any, ...]]]:

@@ -1,22 +1,22 @@
-"""results.duckdb: reading it, and replacing it whole, so that readers never block a job or see half of one."""
+"""Reading and changing the stored results."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import duckdb
+import polars as pl
 import pyarrow
 
-from linkage.errors import InputError, StorageError
+from linkage.errors import InputError
+from linkage.evidence.kind import Evidence
+from linkage.evidence.table import KINDS
+from linkage.ranking.candidate import Candidate
+from linkage.ranking.model import Thresholds
 from linkage.records.record import Record
-from linkage.scoring.candidate import Candidate
-from linkage.scoring.model import Thresholds
-from linkage.workspace.database import Connection, literal, new_database, read_only, rows, sql, value
-from linkage.workspace.layout import FORMAT_VERSION, Workspace
-
-# Publishing takes a second or so, and whoever comes second waits.
-_SECONDS_TO_WAIT = 300
+from linkage.workspace import results_file
+from linkage.workspace.database import Connection, rows, sql
+from linkage.workspace.layout import Workspace
 
 
 class Results:
@@ -25,6 +25,12 @@ class Results:
 
     def rows(self, query: str, *parameters: Any) -> list[dict[str, Any]]:
         return rows(self.connection, query, parameters)
+
+    def frame(self, query: str, *parameters: Any) -> pl.DataFrame:
+        return pl.DataFrame(self.connection.sql(query, params=parameters).to_arrow_table())
+
+    def link(self, list_name: str, record: Record) -> dict[str, Any]:
+        return self.rows("FROM links WHERE list_name = ? AND row_number = ?", list_name, record.row_number)[0]
 
     def list_names(self) -> list[str]:
         return [row["list_name"] for row in self.rows("SELECT DISTINCT list_name FROM store.runs ORDER BY 1")]
@@ -54,13 +60,7 @@ class Results:
         ]
 
     def find_record(self, record_id: str, list_name: str | None, row_number: int | None = None) -> tuple[str, Record]:
-        found = self.rows(
-            """SELECT list_name, row_number FROM store.records
-            WHERE trim(record_id) = trim($1) AND list_name = coalesce($2, list_name)
-                AND row_number = coalesce($3, row_number)
-            ORDER BY ALL""",
-            record_id, list_name and self.choose_list(list_name), row_number,
-        )  # fmt: skip
+        found = self.rows(sql("results/find_record"), record_id, list_name and self.choose_list(list_name), row_number)
         if not found:
             raise InputError(f"There is no record '{record_id}'{f' in {list_name}' if list_name else ''}.")
         if len(found) > 1:
@@ -68,22 +68,21 @@ class Results:
             raise InputError(f"Several records are called '{record_id}'. Choose one with: {places}.")
         return found[0]["list_name"], self.records(found[0]["list_name"])[found[0]["row_number"] - 1]
 
-    def candidates(
-        self, list_name: str, keys: Collection[str], *, weighed_only: bool = False
-    ) -> dict[str, list[Candidate]]:
+    def candidates(self, list_name: str, keys: Collection[str]) -> dict[str, list[Candidate]]:
+        """Those that have evidence, the best first."""
         found: dict[str, list[Candidate]] = {key: [] for key in keys}
-        for row in self.rows(
-            """SELECT record_key, nct_id, sources, declared_as, score, evidence, contributions FROM store.candidates
-            WHERE list_name = ? AND record_key IN (SELECT unnest(?::VARCHAR[])) AND (NOT ? OR cardinality(evidence) > 0)
-            ORDER BY rank""",
-            list_name, list(keys), weighed_only,
-        ):  # fmt: skip
-            found[row.pop("record_key")].append(Candidate(**row))
+        for row in self.rows(sql("results/candidates"), list_name, list(keys)):
+            typed: dict[str, Any] = {name: _by_kind(row[name]) for name in ("evidence", "contributions")}
+            found[row.pop("record_key")].append(Candidate(**row | typed))
         return found
 
-    def insert(self, table: str, new_rows: Sequence[dict[str, Any]], **constants: Any) -> None:
+    def insert(self, table: str, new_rows: Sequence[Mapping[str, Any]], **constants: Any) -> None:
         schema = self.connection.sql(f"FROM store.{table} LIMIT 0").to_arrow_table().schema
-        self.connection.register("new_rows", pyarrow.Table.from_pylist([constants | row for row in new_rows], schema))
+        if unknown := set(constants).union(*new_rows) - set(schema.names):
+            raise KeyError(f"store.{table} has no column {', '.join(sorted(unknown))}")
+        self.connection.register(
+            "new_rows", pyarrow.Table.from_pylist([{**constants, **row} for row in new_rows], schema)
+        )
         self.connection.execute(f"INSERT INTO store.{table} FROM new_rows")
 
     def delete(self, table: str, list_name: str, keys: Collection[str] | None = None) -> None:
@@ -100,50 +99,16 @@ class Results:
 def reading(workspace: Workspace) -> Iterator[Results]:
     if not workspace.results.exists():
         raise InputError(f"The workspace {workspace.folder} has no results yet. Run `trial-link match` first.")
-    try:
-        connection = read_only(workspace.results)
-    except duckdb.Error as error:
-        raise _unreadable(workspace, error) from error
-    with connection, _noticing_damage(workspace):
+    with results_file.opened(workspace.results) as connection:
         yield Results(connection)
 
 
 @contextmanager
 def rewriting(workspace: Workspace) -> Iterator[Results]:
     """Yield a copy of the results to change. It takes their place if the block ends well."""
-    with (
-        workspace.lock("results", _SECONDS_TO_WAIT),
-        new_database(workspace.results, for_any_client=True) as (draft, _),
-    ):
-        draft.execute(sql("results/schema"))
-        draft.execute(sql("results/views"))
-        if workspace.results.exists():
-            try:
-                draft.execute(f"ATTACH {literal(workspace.results)} AS previous (READ_ONLY)")
-            except duckdb.Error as error:
-                raise _unreadable(workspace, error) from error
-            for table in rows(draft, "FROM duckdb_tables() WHERE database_name = 'previous' AND schema_name = 'store'"):
-                with _noticing_damage(workspace):
-                    draft.execute("INSERT INTO store.{0} BY NAME FROM previous.store.{0}".format(table["table_name"]))
-            draft.execute("DETACH previous")
-        if not value(draft, "SELECT count(*) FROM store.format"):
-            draft.execute("INSERT INTO store.format VALUES (?)", [FORMAT_VERSION])
+    with workspace.lock("results", wait=True), results_file.redrafted(workspace.results) as draft:
         yield Results(draft)
 
 
-@contextmanager
-def _noticing_damage(workspace: Workspace) -> Iterator[None]:
-    """DuckDB checks a block only when it reads it, so a damaged file may open well."""
-    try:
-        yield
-    except duckdb.Error as error:
-        if "Corrupt database file" not in str(error):
-            raise
-        raise _unreadable(workspace, error) from error
-
-
-def _unreadable(workspace: Workspace, error: duckdb.Error) -> StorageError:
-    return StorageError(
-        f"{workspace.results} is damaged ({str(error).splitlines()[0]}). Restore it from a backup, or delete it and "
-        "run `trial-link match` again. People's decisions are kept elsewhere, and are safe."
-    )
+def _by_kind(stored: Mapping[str, float]) -> Evidence:
+    return {KINDS[name]: value for name, value in stored.items() if name in KINDS}

@@ -3,12 +3,12 @@
 from typing import Any
 
 from linkage.results.store import Results
+from linkage.workspace.database import sql
 
 
 def summarise(results: Results, list_name: str) -> dict[str, Any]:
     def counts(column: str, view: str, test: str = "true") -> dict[str, int]:
-        query = f"""SELECT {column} AS kind, count(*) AS n FROM {view}
-            WHERE list_name = ? AND {test} GROUP BY 1 ORDER BY n DESC, 1"""
+        query = sql("results/count_kinds").format(column=column, view=view, test=test)
         return {row["kind"]: row["n"] for row in results.rows(query, list_name)}
 
     run = results.rows("FROM runs WHERE list_name = ? ORDER BY run_id DESC LIMIT 1", list_name)[0]

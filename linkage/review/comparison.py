@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from linkage.evidence.criteria import criteria_items, item_cosines
 from linkage.outcomes.audit import overlaps
 from linkage.outcomes.items import outcomes_of_study, outcomes_of_trial
+from linkage.profiles.lexicon import Lexicon
+from linkage.ranking.candidate import Candidate
 from linkage.records.record import Record
-from linkage.registry.lexicon import Lexicon
 from linkage.registry.study import Study
-from linkage.scoring.candidate import Candidate
-from linkage.scoring.criteria import criteria_items, item_cosines
-from linkage.scoring.reasons import agreements, differences, weight_by_group
 from linkage.text.boilerplate import without_form_labels
+from linkage.verdicts.reasons import agreements, differences, weight_by_group
 
 # Text, and whether the other side lacks it. The page never receives markup.
 Marked = list[tuple[str, bool]]

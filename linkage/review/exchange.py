@@ -15,20 +15,20 @@ from linkage.records.sources import read_table
 from linkage.registry.reader import Registry
 from linkage.results.deciding import make_decision, person
 from linkage.results.output import new_workbook, without_formula_guard, write_frame, write_sheet
-from linkage.results.standing import is_another_trial
 from linkage.results.store import Results, reading
 from linkage.text.identifiers import is_nct_id
+from linkage.verdicts.history import is_another_trial
 from linkage.workspace.database import sql
-from linkage.workspace.decisions import ACCEPT, ACTIONS, COLUMNS, NO_MATCH, REJECT, Decision, DecisionStore, now
+from linkage.workspace.decisions import COLUMNS, Action, Decision, DecisionStore, now
 from linkage.workspace.files import replacing
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
 
 _ANSWERS = {
-    **dict.fromkeys(("accept", "accepted", "yes", "y"), ACCEPT),
-    **dict.fromkeys(("reject", "rejected", "no", "n"), REJECT),
-    **dict.fromkeys(("nomatch", "none"), NO_MATCH),
+    **dict.fromkeys(("accept", "accepted", "yes", "y"), Action.ACCEPT),
+    **dict.fromkeys(("reject", "rejected", "no", "n"), Action.REJECT),
+    **dict.fromkeys(("nomatch", "none"), Action.NO_MATCH),
 }
 _QUEUE_COLUMNS = ("list_name", "record_key", "title", "proposed_nct_id", "your_decision", "exported_at")
 # Any other word beside the number, as in "NCT01234560 is wrong", may turn its meaning round.
@@ -40,7 +40,7 @@ Cells = dict[str, str]
 def export_queue(results: Results, list_name: str | None, path: Path) -> int:
     if path.suffix.lower() != ".xlsx":
         raise InputError(f"The queue is written as a spreadsheet, so its name must end in .xlsx, unlike {path}.")
-    queue = pl.DataFrame(results.connection.sql(sql("results/queue_sheet"), params=[now(), list_name]).to_arrow_table())
+    queue = results.frame(sql("results/queue_sheet"), now(), list_name)
     with replacing(path) as draft, new_workbook(draft) as workbook:
         sheet, column = write_sheet(workbook, queue, "Review"), queue.columns.index("your_decision")
         hint = {"input_title": "Your decision", "input_message": "accept, reject, no match, or the right NCT ID"}
@@ -58,7 +58,7 @@ def export_queue(results: Results, list_name: str | None, path: Path) -> int:
 
 
 def export_decisions(workspace: Workspace, path: Path) -> int:
-    decisions = DecisionStore(workspace.decisions).standing()
+    decisions = DecisionStore(workspace.decisions).in_force()
     write_frame(pl.DataFrame([asdict(one) for one in decisions], dict.fromkeys(COLUMNS, pl.String)), path)
     return len(decisions)
 
@@ -100,7 +100,7 @@ def _without_repeats(
         return one.list_name, one.record_key, one.action, one.nct_id
 
     known = {answer(one): one for one in store.history()}
-    latest = {(one.list_name, one.record_key): one for one in store.standing()}
+    latest = {(one.list_name, one.record_key): one for one in store.in_force()}
     kept = []
     for (line, cells), decision in zip(rows, decisions, strict=True):
         earlier = known.get(answer(decision))
@@ -127,21 +127,21 @@ def _each_row(path: Path, rows: Sequence[tuple[int, Cells]], read: Callable[[Cel
     return decisions
 
 
-def _answer(cell: str, proposed: str) -> tuple[str, str]:
+def _answer(cell: str, proposed: str) -> tuple[Action, str]:
     if _ONLY_AN_ID.fullmatch(cell):
-        return ACCEPT, cell
+        return Action.ACCEPT, cell
     action = _ANSWERS.get(re.sub(r"[\W_]", "", cell.lower()))
     if action is None:
         raise InputError(f"'{cell}' should be accept, reject, no match or an NCT ID alone. Remarks go in `note`.")
-    if action != NO_MATCH and not proposed:
+    if action != Action.NO_MATCH and not proposed:
         raise InputError(f"no study was proposed, so there is none to {action}.")
     return action, proposed
 
 
 def _from_history(cells: Cells) -> Decision:
-    if cells["action"] not in ACTIONS:
-        raise InputError(f"the action '{cells['action']}' should be {', '.join(ACTIONS)}.")
-    if (cells["action"] != NO_MATCH) != is_nct_id(cells["nct_id"]):
+    if cells["action"] not in list(Action):
+        raise InputError(f"the action '{cells['action']}' should be {', '.join(Action)}.")
+    if (cells["action"] != Action.NO_MATCH) != is_nct_id(cells["nct_id"]):
         raise InputError(f"'{cells['nct_id']}' is not the NCT ID that {cells['action']} needs.")
     try:
         at = datetime.fromisoformat(cells["decided_at"])
@@ -149,4 +149,4 @@ def _from_history(cells: Cells) -> Decision:
         raise InputError(f"'{cells['decided_at']}' is not a time such as 2026-01-31T09:30:00+00:00.") from error
     at = at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
     settled = {"decided_at": at.isoformat(timespec="microseconds"), "decided_by": person(cells["decided_by"])}
-    return Decision(**{name: cells[name] for name in COLUMNS} | settled)
+    return Decision.of(cells | settled)

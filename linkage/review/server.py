@@ -12,8 +12,8 @@ from flask import Flask, Response, abort, jsonify, request
 from werkzeug.serving import make_server
 
 from linkage.errors import InputError, TrialLinkError
-from linkage.review.desk import Desk
-from linkage.workspace.decisions import ACTIONS
+from linkage.review.queue import ReviewQueue
+from linkage.workspace.decisions import Action
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ _HEADERS = {
 }
 
 
-def create_app(desk: Desk, reviewer: str) -> Flask:
+def create_app(queue: ReviewQueue, reviewer: str) -> Flask:
     app = Flask(__name__)
     app.config |= {"TRUSTED_HOSTS": [_LOOPBACK, "localhost"], "MAX_CONTENT_LENGTH": 100_000}
     app.json.sort_keys = False  # type: ignore[attr-defined]
@@ -54,17 +54,26 @@ def create_app(desk: Desk, reviewer: str) -> Flask:
 
     def decide(number: int) -> Response:
         sent = request.get_json()
-        if not isinstance(sent, dict) or sent.get("action") not in ACTIONS:
+        if not isinstance(sent, dict) or sent.get("action") not in list(Action):
             abort(400)
-        return answer(desk.decide, number, *(str(sent.get(name) or "") for name in ("action", "nct_id", "by", "note")))
+        return answer(
+            queue.decide,
+            number,
+            Action(sent["action"]),
+            *(str(sent.get(name) or "") for name in ("nct_id", "by", "note")),
+        )
 
     routes: list[tuple[str, str, Any]] = [
         ("GET", "/", lambda: app.send_static_file("review.html")),
-        ("GET", "/api/queue", lambda: answer(lambda: {"sitting": sitting, "reviewer": reviewer, "rows": desk.queue()})),
-        ("GET", "/api/rows/<int:number>", lambda number: answer(desk.show, number, request.args.get("study", ""))),
-        ("GET", "/api/search", lambda: answer(desk.search, request.args.get("q", "")[:500])),
+        (
+            "GET",
+            "/api/queue",
+            lambda: answer(lambda: {"sitting": sitting, "reviewer": reviewer, "rows": queue.entries()}),
+        ),
+        ("GET", "/api/rows/<int:number>", lambda number: answer(queue.show, number, request.args.get("study", ""))),
+        ("GET", "/api/search", lambda: answer(queue.search, request.args.get("q", "")[:500])),
         ("POST", "/api/rows/<int:number>", decide),
-        ("POST", "/api/undo", lambda: answer(desk.undo)),
+        ("POST", "/api/undo", lambda: answer(queue.undo)),
     ]
     for method, rule, view in routes:
         app.add_url_rule(rule, f"{method} {rule}", view, methods=[method])
@@ -79,15 +88,15 @@ def serve(workspace: Workspace, list_name: str | None, reviewer: str, port: int,
         raise InputError(f"Cannot listen on port {port}: it may be in use. Choose another with --port.") from error
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    desk = Desk(workspace, list_name)
+    queue = ReviewQueue(workspace, list_name)
     try:
-        desk.publish()  # what a server that was killed had saved but not yet shown
-        server = make_server(_LOOPBACK, port, create_app(desk, reviewer), threaded=True, fd=listener.fileno())
+        queue.publish()  # what a server that was killed had saved but not yet shown
+        server = make_server(_LOOPBACK, port, create_app(queue, reviewer), threaded=True, fd=listener.fileno())
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
-        log.info("%s rows to review at %s (Ctrl+C stops the server).", f"{len(desk.queue()):,}", address)
+        log.info("%s rows to review at %s (Ctrl+C stops the server).", f"{len(queue.entries()):,}", address)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         server.serve_forever()
     finally:
         listener.close()
-        desk.close()
+        queue.close()

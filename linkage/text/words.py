@@ -16,9 +16,12 @@ STOP_WORDS = frozenset(
 _NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
 _NUMBER_WORDS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "twelve": "12"}
 _PHASE_NUMBER = r"(?:iv|i{1,3}|l{2,3}|[0-4]|one|two|three|four)"
+_PHASE_OPENING = r"(?:phases?|fase|ph\.?)[\s:_-]*"
+_PHASE_JOIN = r"\s*(?:[/&,+_-]|and|to)\s*(?:phase\s*)?"
+# In "phase 2, 3-arm" the second number is no phase.
+_COUNTED = r"[\s-]*(?:arm|year|week|month|part|dose)"
 _PHASE = re.compile(
-    rf"\b(?:phases?|fase|ph\.?)[\s:_-]*({_PHASE_NUMBER})[abc]?\b"
-    rf"(?:\s*(?:[/&,+_-]|and|to)\s*(?:phase\s*)?({_PHASE_NUMBER})[abc]?\b(?![\s-]*(?:arm|year|week|month|part|dose)))?"
+    rf"\b{_PHASE_OPENING}({_PHASE_NUMBER})[abc]?\b(?:{_PHASE_JOIN}({_PHASE_NUMBER})[abc]?\b(?!{_COUNTED}))?"
 )
 _COVID = re.compile(
     r"\b(?:covid[\s_-]*(?:20)?19|covid|sars[\s-]*cov[\s-]*2|2019[\s-]*ncov|corona ?virus disease[\s-]*(?:20)?19)\b"
@@ -35,9 +38,17 @@ _TECHNICAL_WORDS = {
     "participants": "patients", "subjects": "patients", "people": "patients",
 }  # fmt: skip
 _LAY_PHRASE = re.compile(rf"\b(?:{'|'.join(_TECHNICAL_WORDS)})\b")
-_JOINED_PREFIX = re.compile(r"\b(non|pre|post|neo|multi|peri|intra|inter|anti|co|re|sub|un)-(?=[a-z]{3})|\b(non) ")
+_PREFIX = "non|pre|post|neo|multi|peri|intra|inter|anti|co|re|sub|un"
+_JOINED_PREFIX = re.compile(rf"\b({_PREFIX})-(?=[a-z]{{3}})|\b(non|neo) ")
 _CODE = re.compile(r"\b([a-z]{1,6})(-| )(\d+)(?:-(\d{3,})\b)?")
 _WORD = re.compile(r"[^\W_]+")
+# A word, or a few that are read together. Python and polars both run this pattern, so it has no look-around.
+PHRASE = re.compile(
+    rf"(?:(?:{_PREFIX})-|non |neo )*(?:"
+    rf"{_PHASE_OPENING}{_PHASE_NUMBER}[abc]?\b(?:{_PHASE_JOIN}{_PHASE_NUMBER}[abc]?\b(?:{_COUNTED}[a-z]*)?)?"
+    rf"|{_COVID.pattern}|[a-z]+ 2019[\s-]*ncov|{_LAY_PHRASE.pattern}"
+    r"|(?:[a-z]{1,6}[- ]\d{3,}|[a-z]{1,4}-\d+)(?:-\d{3,})?[^\W_]*|[^\W_]+)"
+)
 _BRITISH = [
     (re.compile(pattern), american)
     for pattern, american in [
@@ -72,10 +83,15 @@ def _join_code(match: re.Match[str]) -> str:
 
 def words(text: str) -> list[str]:
     """The content words of clean text, in order and unstemmed."""
-    text = _COVID.sub("covid19", _PHASE.sub(_spell_phase, fold(text)))
+    return [word for phrase in PHRASE.findall(fold(text)) for word in phrase_words(phrase)]
+
+
+@lru_cache(maxsize=500_000)
+def phrase_words(phrase: str) -> tuple[str, ...]:
+    text = _COVID.sub("covid19", _PHASE.sub(_spell_phase, phrase))
     text = _LAY_PHRASE.sub(lambda phrase: _TECHNICAL_WORDS[phrase.group()], text)
     text = _CODE.sub(_join_code, _JOINED_PREFIX.sub(r"\1\2", text))
-    return [_NUMERALS.get(w) or _NUMBER_WORDS.get(w, w) for w in _WORD.findall(text) if w not in STOP_WORDS]
+    return tuple(_NUMERALS.get(w) or _NUMBER_WORDS.get(w, w) for w in _WORD.findall(text) if w not in STOP_WORDS)
 
 
 @lru_cache(maxsize=500_000)

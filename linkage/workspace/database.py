@@ -21,6 +21,10 @@ def sql(name: str) -> str:
     return resources.files("linkage.sql").joinpath(f"{name}.sql").read_text(encoding="utf-8")
 
 
+def sql_names(folder: str) -> list[str]:
+    return sorted(file.name.removesuffix(".sql") for file in resources.files("linkage.sql").joinpath(folder).iterdir())
+
+
 def literal(text: object) -> str:
     """For the few places, such as ATTACH, where DuckDB takes no parameter."""
     return "'" + str(text).replace("'", "''") + "'"

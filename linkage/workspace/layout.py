@@ -1,5 +1,6 @@
 """What a workspace folder holds, its format version and its locks."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,8 +9,9 @@ from filelock import FileLock, Timeout
 
 from linkage.errors import BusyError, InputError, StorageError
 from linkage.workspace.files import read_json, write_json
+from linkage.workspace.migrations import FORMAT_VERSION, migrate
 
-FORMAT_VERSION = 1
+_SECONDS_TO_WAIT = 300
 
 
 class Workspace:
@@ -22,33 +24,43 @@ class Workspace:
         self.semantic = self.folder / "semantic"
         self.score_cache = self.folder / "score-cache.sqlite"
         self.sync_pages = self.folder / "sync"
-        self._check_format(create)
+        self.backups = self.folder / "backups"
+        self.stamp = self.folder / "workspace.json"
+        if not self.stamp.exists():
+            self._start(create)
+        # Someone who may only read the folder can still query it as it is.
+        if self.stored_format() < FORMAT_VERSION and os.access(self.folder, os.W_OK):
+            with self.lock("stamp", wait=True), self.lock("results", wait=True):
+                migrate(self)
 
-    def _check_format(self, create: bool) -> None:
-        stamp = self.folder / "workspace.json"
-        if not stamp.exists():
-            if not create:
-                raise InputError(
-                    f"There is no workspace at {self.folder}. "
-                    "Name one with --workspace, or start one with `trial-link match --input FILE --aact DUMP`."
-                )
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with self.lock("stamp", wait=10):
-                write_json(stamp, {"format": FORMAT_VERSION})
+    def stored_format(self) -> int:
         try:
-            found = int(read_json(stamp)["format"])
+            found = int(read_json(self.stamp)["format"])
         except (ValueError, KeyError, TypeError) as error:
-            raise StorageError(f"{stamp} is damaged. Restore it from a backup.") from error
+            raise StorageError(f"{self.stamp} is damaged. Restore it from a backup.") from error
         if found > FORMAT_VERSION:
             raise StorageError(
                 f"The workspace {self.folder} has format {found}, and this release reads up to {FORMAT_VERSION}. "
                 "Upgrade trial-link."
             )
+        return found
+
+    def _start(self, create: bool) -> None:
+        if not create:
+            raise InputError(
+                f"There is no workspace at {self.folder}. "
+                "Name one with --workspace, or start one with `trial-link match --input FILE --aact DUMP`."
+            )
+        self.folder.mkdir(parents=True, exist_ok=True)
+        # Files that lost their stamp may be of any format, and a migration skips a file that has had it.
+        has_files = self.results.exists() or self.decisions.exists()
+        with self.lock("stamp", wait=True):
+            write_json(self.stamp, {"format": 1 if has_files else FORMAT_VERSION})
 
     @contextmanager
-    def lock(self, name: str, wait: float = 0) -> Iterator[None]:
+    def lock(self, name: str, *, wait: bool = False) -> Iterator[None]:
         """The operating system holds the lock, so it ends with the process, however that ends."""
-        lock = FileLock(self.folder / f".{name}.lock", timeout=wait)
+        lock = FileLock(self.folder / f".{name}.lock", timeout=_SECONDS_TO_WAIT if wait else 0)
         try:
             lock.acquire()
         except Timeout as error:

@@ -22,13 +22,6 @@ CREATE TABLE studies (
     content_hash VARCHAR
 );
 
--- What search needs of each study. Python makes it, so it is carried over while the content hash stays.
-CREATE TABLE entries (
-    nct_id VARCHAR, content_hash VARCHAR, search_title VARCHAR, title_key BIGINT,
-    title_terms VARCHAR[], intervention_terms VARCHAR[], condition_terms VARCHAR[], other_terms VARCHAR[],
-    spellings VARCHAR[], identifier_keys VARCHAR[], synonyms STRUCT(name VARCHAR, drug VARCHAR, weight DOUBLE)[]
-);
-
 CREATE TABLE snapshot (
     snapshot_date DATE, source VARCHAR, dump_key VARCHAR, recipe VARCHAR, fingerprint VARCHAR,
     studies INTEGER, added INTEGER, changed INTEGER, removed INTEGER

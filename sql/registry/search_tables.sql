@@ -1,4 +1,10 @@
--- Remade whole from `entries`, so that a registry that was updated equals one that was ingested afresh.
+-- Remade whole from `profiles`, so that a registry that was updated equals one that was ingested afresh.
+CREATE TEMP VIEW entries AS
+SELECT nct_id, title_key, spellings, synonyms, title_terms, conditions AS condition_terms,
+    treatments || aliases AS intervention_terms, keywords || sponsor_stems AS other_terms,
+    list_distinct(keys || title_keys) AS identifier_keys
+FROM profiles;
+
 CREATE TABLE positions AS
 SELECT (row_number() OVER (ORDER BY nct_id) - 1)::INTEGER AS position, nct_id, title_key, len(title_terms) AS title_length
 FROM entries;

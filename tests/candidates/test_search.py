@@ -45,7 +45,11 @@ def test_hnsw_agrees_with_exact_search(crowded):
         [f"{disease} treated by {treatment}" for treatment, disease, _ in crowded.studies.values()][:50]
     )
     with Registry(workspace) as registry:
-        assert SemanticIndex(workspace, registry, encoder).recall_against_exact_search(queries) >= 0.98
+        index = SemanticIndex(workspace, registry, encoder)
+        keys, vectors = map(np.concatenate, zip(*index.store.chunks(), strict=True))
+        exact = keys[np.argsort(-(queries @ vectors.T))[:, :10]]
+        found = index.graph().nearest(queries, 10)
+    assert np.mean([np.isin(*two) for two in zip(exact, found, strict=True)]) >= 0.98
     assert np.allclose(np.linalg.norm(queries, axis=1), 1, atol=1e-3)
 
 

@@ -3,9 +3,9 @@ import json
 import numpy as np
 from click.testing import CliRunner
 
-from linkage.evaluation import speed
 from linkage.evaluation.outcome_measures import Resources, measures
-from linkage.evaluation.simulated_dump import grow
+from scripts.measuring import speed
+from scripts.measuring.simulated_dump import grow
 from tests.conftest import DISEASES, SMALL_ENCODER
 from tests.helpers import DEMO_DUMP, Office, read_csv, run, write_table
 

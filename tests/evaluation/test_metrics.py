@@ -5,10 +5,10 @@ import pytest
 from scipy.special import expit
 
 from linkage.errors import InputError
-from linkage.evaluation.growth import growth_power
 from linkage.evaluation.metrics import Scored, Share, calibration_error, recall_at_precision
 from linkage.evaluation.model_comparison import separation
 from linkage.evaluation.truth import read_truth
+from scripts.measuring.growth import growth_power
 from tests.helpers import ADJUVANT, NEOADJUVANT, VERITY, write_table
 
 

@@ -4,16 +4,17 @@ import shutil
 import polars as pl
 from click.testing import CliRunner
 
-from linkage.evaluation import accuracy, out_of_fold, registry_weights
+from linkage.engine import Engine
+from linkage.ranking.model import DecisionModel
 from linkage.records.reader import read_list
 from linkage.registry.reader import Registry
-from linkage.scoring.close_reading import Readers
-from linkage.scoring.lessons import Label
-from linkage.scoring.model import DecisionModel
-from linkage.scoring.reranker_training import title_examples
 from linkage.settings import Models
+from linkage.training.examples import Example
 from linkage.workspace.layout import Workspace
-from tests.conftest import SMALL_ENCODER
+from scripts.measuring import accuracy, registry_weights
+from scripts.measuring.benchmark_lists import is_for_testing
+from scripts.measuring.decision_training import Training
+from scripts.measuring.reranker_training import title_examples
 from tests.helpers import ROOT, write_table
 
 
@@ -66,11 +67,12 @@ def test_right_ids_that_search_misses_count_towards_the_confirm_threshold(crowde
     rows = terse_rows(crowded, 30)
     titles = [f"Local protocol {at}" if at < 5 else title for at, (*_, title) in enumerate(rows)]
     records = read_list(pl.DataFrame({"Title": titles})).records
-    labels = [Label(record, nct_id, nct_id) for record, (_, nct_id, _) in zip(records, rows, strict=True)]
-    with Registry(Workspace(crowded.workspace)) as registry:
-        trained = out_of_fold.train(registry, Readers(Models(encoder=SMALL_ENCODER), None), labels).trained
-    assert [one.answer_probability for one in trained.guesses[:5]] == [0] * 5
-    assert 0 < trained.model().confirm_from < min(one.answer_probability for one in trained.guesses[5:])
+    examples = [Example(record, nct_id, nct_id) for record, (_, nct_id, _) in zip(records, rows, strict=True)]
+    workspace = Workspace(crowded.workspace)
+    with Registry(workspace) as registry:
+        training = Training.on(examples, Engine.of(workspace, registry, Models()))
+    assert set(training.shortlists.filter("is_answer")["row"]) == set(range(5, 30))
+    assert 0 < training.model().confirm_from < 0.5
 
 
 def test_one_command_fills_the_accuracy_page(crowded, tmp_path):
@@ -90,7 +92,9 @@ def test_one_command_fills_the_accuracy_page(crowded, tmp_path):
     arguments = [tmp_path, "--workspace", crowded.workspace, "--page", page, "--save-model", tmp_path / "model.json"]
     CliRunner().invoke(accuracy.main, list(map(str, arguments)), catch_exceptions=False)
     text = page.read_text()
-    assert "| `missing` | 40 | 40 |" in text
+    tested = sum(is_for_testing(nct_id) for _, nct_id, _ in lists["trials"])
+    assert 5 < tested < 20
+    assert f"| `missing` | {tested} | {tested} |" in text
     assert "| 2,001 |" in text
     assert "| BM25 over stems | 1.000 |" in text
     assert DecisionModel.load(tmp_path / "model.json").registry_size == 2001

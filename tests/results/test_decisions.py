@@ -1,7 +1,7 @@
 import pytest
 
-from linkage.results.standing import is_another_trial
-from linkage.scoring.matcher import Matcher
+from linkage import pipeline
+from linkage.verdicts.history import is_another_trial
 from tests.helpers import ADJUVANT, COHORT_A, COHORT_B, NEOADJUVANT, append, drop_lines, edit
 
 
@@ -62,7 +62,7 @@ def test_it_lapses_with_the_reason(office, change, why):
 
 
 def test_one_made_while_a_job_runs_is_in_its_results(office, monkeypatch):
-    candidates = Matcher.candidates
+    score = pipeline.score
 
     def interrupted(*given, **named):
         assert (
@@ -70,9 +70,9 @@ def test_one_made_while_a_job_runs_is_in_its_results(office, monkeypatch):
             .communicate()[1]
             .startswith("S103: linked")
         )
-        return candidates(*given, **named)
+        return score(*given, **named)
 
-    monkeypatch.setattr(Matcher, "candidates", interrupted)
+    monkeypatch.setattr(pipeline, "score", interrupted)
     office.match()
     assert state(office, "S103") == ("linked", NEOADJUVANT, "reviewer")
     assert {"record_id": "S103", "declared_nct_id": ADJUVANT, "correct_nct_id": NEOADJUVANT}.items() <= office.sql(

@@ -8,14 +8,8 @@ import duckdb
 import pytest
 
 from linkage.workspace.layout import Workspace
-from tests.helpers import append, drop_lines
+from tests.helpers import KILL_AFTER, append, drop_lines
 
-KILL_AFTER = """
-import os, signal, {module} as module
-owner, name = eval("module.{path}".rpartition(".")[0]), "{path}".rpartition(".")[2]
-original = getattr(owner, name)
-setattr(owner, name, lambda *given, **named: (original(*given, **named), os.kill(os.getpid(), signal.SIGKILL)))
-"""
 # The kernel refuses to let any file pass this size, as it does when a disk is full.
 FILL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
 HOLD_OPEN = """
@@ -52,8 +46,8 @@ def assert_whole_and_recovers(office):
     [
         ("linkage.registry.build", "add_staged_studies"),
         ("linkage.candidates.graph", "Graph.save"),
-        ("linkage.scoring.matcher", "Matcher.read_closely"),
-        ("linkage.results.publish", "_write_verdicts"),
+        ("linkage.pipeline", "rank"),
+        ("linkage.results.publish", "_add_verdicts"),
     ],
 )
 def test_killed_at_each_stage(night, module, path):

@@ -1,4 +1,3 @@
-import json
 
 import duckdb
 import openpyxl
@@ -93,13 +92,6 @@ def test_sql_only_reads_the_workspace(office, query):
     office.run("sql", query.format(office.folder), expect=3)
     assert len(office.links()) == 12
     assert not (office.folder / "x.csv").exists()
-
-
-def test_a_newer_workspace_is_refused(office):
-    stamp = office.workspace / "workspace.json"
-    assert json.loads(stamp.read_text()) == {"format": 1}
-    stamp.write_text('{"format": 2}')
-    assert "Upgrade" in office.match(expect=7).stderr
 
 
 def test_the_summary_cannot_overwrite_the_list(office):

@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from linkage.text.abbreviations import defined_abbreviations
 from linkage.text.criteria import split_criteria
-from linkage.text.glossary import learn_glossary
 from linkage.text.normalise import clean, fold
 from linkage.text.spelling import Speller
 from linkage.text.words import stems
+from scripts.measuring.glossary_training import learn_glossary
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,76 @@
+"""`match`, for the command and for Python: the checks before a run, and its outputs after."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from linkage.engine import Engine
+from linkage.pipeline import Job, link_list
+from linkage.ranking.model import check_target_precision
+from linkage.records.reader import ReadOptions, read_list
+from linkage.registry.build import ingest, open_registry
+from linkage.results import guards
+from linkage.results.output import check_output, links_frame, write_frame
+from linkage.results.store import reading
+from linkage.results.summary import summarise
+from linkage.settings import DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models, default_workspace
+from linkage.workspace.layout import Workspace
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    """`links` has one row for each input record. `summary` is what `match --summary` writes as JSON."""
+
+    links: pl.DataFrame
+    summary: dict[str, Any] = field(repr=False)
+
+
+def match(
+    source: str | Path | pl.DataFrame,
+    *,
+    aact: str | Path | None = None,
+    output: str | Path | None = None,
+    workspace: str | Path | None = None,
+    list_name: str | None = None,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    day_first: bool | None = None,
+    target_precision: float = DEFAULT_TARGET_PRECISION,
+    site: str | None = None,
+    max_registry_age: int | None = None,
+    allow_shrink: bool = False,
+    keep_runs: int = DEFAULT_KEEP_RUNS,
+    models: Models | None = None,
+) -> MatchResult:
+    """Do what `trial-link match` does. Expected failures raise a `TrialLinkError`."""
+    started_at, source = datetime.now(UTC), source if isinstance(source, pl.DataFrame) else Path(source)
+    file_name = source.name if isinstance(source, Path) else None
+    name = list_name or Path(file_name or "list").stem
+    check_target_precision(target_precision)
+    if output:
+        check_output(Path(output), source)
+    listing = read_list(source, ReadOptions(encoding=encoding, sheet=sheet, columns=columns or {}, day_first=day_first))
+    log.info("Read %s rows (%s). Columns: %s", f"{len(listing.records):,}", listing.form, listing.describe_mapping())
+    job = Job(name, listing, file_name, target_precision, max(1, keep_runs), started_at)
+
+    space = Workspace(workspace or default_workspace(), create=bool(aact))
+    with space.lock("job"):
+        guards.check_list(space, name, listing.records, allow_shrink=allow_shrink)
+        if aact:
+            ingest(space, Path(aact), allow_shrink=allow_shrink)
+        with open_registry(space) as registry:
+            guards.refuse_old_registry(registry.snapshot, max_registry_age)
+            link_list(job, Engine.of(space, registry, models or Models(), site or ""), space)
+        with reading(space) as results:
+            result = MatchResult(links_frame(results, name), summarise(results, name))
+        if output:
+            write_frame(result.links, Path(output))
+    return result

@@ -1,0 +1,46 @@
+"""The words that a record is searched by."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from linkage.profiles.lexicon import Lexicon
+from linkage.profiles.reading import acronym_words
+from linkage.records.record import Trial
+from linkage.text.boilerplate import without_form_labels
+from linkage.text.glossary import SHORT_FORM, shipped_glossary
+
+_MOST_HITS_BY_TITLE = 100
+_MOST_HITS_BY_ALL_FIELDS = 40
+_MOST_FIELD_TERMS = 12
+_FIELD_WEIGHT = 0.6
+_LONGEST_PHRASE = 7
+
+
+class Query(NamedTuple):
+    weights: dict[str, float]
+    most: int
+
+
+def word_queries(trial: Trial, lexicon: Lexicon) -> list[Query]:
+    """The titles alone, and then with the sponsor and the most telling of the conditions and interventions."""
+    terms = {term for title in trial.titles for term in lexicon.terms(title)}
+    by_title = dict.fromkeys(terms | {lexicon.term(word) for word in acronym_words(trial.acronym)}, 1.0)
+    by_title = dict(_other_forms(trial, lexicon)) | by_title
+    listed = " ; ".join((trial.conditions, trial.interventions, *trial.keywords))
+    others = {t for t in lexicon.terms(without_form_labels(listed)) if lexicon.is_treatment(t) or lexicon.is_disease(t)}
+    rarest = sorted(others - set(by_title), key=lambda term: (-lexicon.rarity(term), term))[:_MOST_FIELD_TERMS]
+    more = dict.fromkeys(rarest + lexicon.terms(trial.sponsor)[:_MOST_FIELD_TERMS], _FIELD_WEIGHT)
+    return [Query(by_title, _MOST_HITS_BY_TITLE), *([Query(more | by_title, _MOST_HITS_BY_ALL_FIELDS)] if more else [])]
+
+
+def _other_forms(trial: Trial, lexicon: Lexicon) -> Iterator[tuple[str, float]]:
+    """The titles' phrases abbreviated, and their abbreviations spelt out. A long form counts as one word in all."""
+    for title in trial.titles:
+        terms = lexicon.terms(title)
+        for start in range(len(terms)):
+            phrases = (" ".join(terms[start : start + length]) for length in range(2, _LONGEST_PHRASE + 1))
+            for short in filter(None, map(shipped_glossary().short_of.get, phrases)):
+                yield lexicon.term(short.lower()), _FIELD_WEIGHT
+        for short in SHORT_FORM.findall(title) if not title.isupper() else ():
+            long = lexicon.spelt_out(short)
+            yield from ((term, min(_FIELD_WEIGHT, 1 / len(long))) for term in long)

@@ -1,0 +1,57 @@
+"""What a workspace links with: its registry, semantic index, transformers and decision model."""
+
+import logging
+from dataclasses import dataclass
+from typing import Self
+
+from linkage.candidates.semantic import SemanticIndex
+from linkage.evidence.readers import Readers
+from linkage.ranking.model import DecisionModel
+from linkage.registry.reader import Registry
+from linkage.settings import Models
+from linkage.text.normalise import digest
+from linkage.weights import DECISION_MODEL
+from linkage.workspace.layout import Workspace
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Engine:
+    """`site` is the name of the user's institution."""
+
+    registry: Registry
+    index: SemanticIndex
+    readers: Readers
+    model: DecisionModel
+    is_trained: bool = False
+    site: str = ""
+
+    @classmethod
+    def of(
+        cls, workspace: Workspace, registry: Registry, models: Models, site: str = "", *, shipped_only: bool = False
+    ) -> Self:
+        is_trained = workspace.decision_model.exists() and not shipped_only
+        model = DecisionModel.load(workspace.decision_model if is_trained else DECISION_MODEL)
+        readers = Readers(models, workspace.score_cache)
+        index = SemanticIndex(workspace, registry, readers.encoder.model)
+        index.fill_small_gap()
+        advice = "" if index.coverage == 1 else " `trial-link index` adds the rest."
+        log.info("The semantic index covers %d%% of the registry.%s", int(100 * index.coverage), advice)
+        return cls(registry, index, readers, model, is_trained, site)
+
+    @property
+    def identity(self) -> str:
+        """Changes when anything here could give a record other candidates or scores."""
+        parts = self.registry.snapshot.fingerprint, self.registry.snapshot.recipe, self.index.version
+        return digest(*parts, self.readers.identity, self.model.identity, self.site)
+
+    def facts(self) -> dict[str, object]:
+        """Its columns of the view `runs`."""
+        return {
+            "registry_date": self.registry.snapshot.snapshot_date,
+            "registry_studies": self.registry.snapshot.studies,
+            "semantic_coverage": self.index.coverage,
+            "encoder": self.readers.encoder.model.spec.source,
+            "decision_model": "trained" if self.is_trained else "shipped",
+        }

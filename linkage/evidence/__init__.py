@@ -1,0 +1,1 @@
+"""What speaks for and against each pair of a record and a study."""

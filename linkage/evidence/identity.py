@@ -1,0 +1,89 @@
+"""Evidence from a trial's names, numbers, sponsor, start and size."""
+
+import numpy as np
+from rapidfuzz import fuzz
+
+from linkage.evidence.kind import AGAINST, FOR, kind
+from linkage.evidence.pairs import Pairs
+from linkage.text.words import words
+
+_SAME_START_YEARS = 0.125
+
+
+@kind("acronym", FOR, "Rarity of an acronym that both have")
+def name_shared(pairs: Pairs) -> np.ndarray:
+    return ((pairs.record.names & pairs.study.spellable) | (pairs.study.names & pairs.record.spellable)).heaviest
+
+
+@kind("acronym", AGAINST, "The record has an acronym that the study lacks")
+def name_only_in_record(pairs: Pairs) -> np.ndarray:
+    return np.asarray(pairs.record.names.any & (pairs[name_shared] == 0))
+
+
+@kind("acronym", AGAINST, "Both have acronyms, and they differ")
+def names_differ(pairs: Pairs) -> np.ndarray:
+    likeness = pairs.best_likeness(pairs.record.name_list, pairs.study.name_list, fuzz.ratio)
+    return np.where(pairs[name_shared] > 0, 0, 1 - np.nan_to_num(likeness, nan=100) / 100)
+
+
+@kind("acronym", AGAINST, "The same acronym with another number, or another cohort or part")
+def sequel_differs(pairs: Pairs) -> np.ndarray:
+    record, study = pairs.record, pairs.study
+    other_part = record.parts.any & study.parts.any & ~(record.parts & study.parts).any
+    return np.asarray(other_part | ((record.name_series & study.name_series).any & ~(record.names & study.names).any))
+
+
+@kind("identifier", FOR, "A shared identifier; less, the more studies have it")
+def identifier_shared(pairs: Pairs) -> np.ndarray:
+    return ((pairs.record.keys | pairs.record.title_keys) & pairs.study.keys).heaviest
+
+
+@kind("identifier", FOR, "A number in a title that the other side has too")
+def identifier_quoted(pairs: Pairs) -> np.ndarray:
+    return ((pairs.record.keys | pairs.record.title_keys) & pairs.study.title_keys).heaviest
+
+
+@kind("identifier", AGAINST, "Numbers of one series that differ")
+def identifier_differs(pairs: Pairs) -> np.ndarray:
+    none_shared = pairs[identifier_shared] + pairs[identifier_quoted] == 0
+    return np.asarray(none_shared & (pairs.record.key_series & pairs.study.key_series).any)
+
+
+@kind("sponsor", FOR, "Likeness of the sponsors' names", neutral=0.6)
+def sponsor_agrees(pairs: Pairs) -> np.ndarray:
+    def likeness(first: str, second: str) -> float:
+        # One telling word in common is most of the evidence: a sponsor's branches differ in all the rest.
+        shares_a_word = any(len(word) >= 4 for word in set(first.split()) & set(second.split()))
+        return max(fuzz.token_set_ratio(first, second) / 100, 0.85 * shares_a_word)
+
+    return pairs.best_likeness(pairs.record.sponsors, pairs.study.sponsors, likeness)
+
+
+@kind("investigator", FOR, "The record's investigator is one of the study's officials")
+def investigator_agrees(pairs: Pairs) -> np.ndarray:
+    def is_named(investigator: str, official: str) -> bool:
+        surnames = {word for word in words(investigator) if len(word) > 2}
+        return bool(surnames) and surnames <= set(words(official))
+
+    return pairs.best_likeness(pairs.record.people, pairs.study.people, lambda *two: float(is_named(*two)))
+
+
+@kind("start date", AGAINST, "Years between the start dates", neutral=0.6)
+def years_apart(pairs: Pairs) -> np.ndarray:
+    return np.asarray(np.abs(pairs.record.start_day - pairs.study.start_day) / 365.25)
+
+
+@kind("start date", FOR, "The start dates are within six weeks")
+def same_start(pairs: Pairs) -> np.ndarray:
+    return np.where(np.isnan(pairs[years_apart]), np.nan, pairs[years_apart] <= _SAME_START_YEARS)
+
+
+@kind("enrolment", AGAINST, "Logarithm of the ratio of enrolments", neutral=0.3)
+def enrollment_apart(pairs: Pairs) -> np.ndarray:
+    return np.asarray(np.abs(np.log(pairs.record.enrollment / pairs.study.enrollment)))
+
+
+@kind("enrolment", FOR, "The enrolments are equal; less, if the number is round")
+def same_enrollment(pairs: Pairs) -> np.ndarray:
+    worth = np.where(pairs.record.enrollment % 10 == 0, 0.5, 1)
+    return np.where(np.isnan(pairs[enrollment_apart]), np.nan, (pairs[enrollment_apart] == 0) * worth)

@@ -1,0 +1,198 @@
+"""Profiles ready to compare: their stems weighed by the registry's lexicon, a batch at a time."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from functools import reduce
+from operator import or_
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from linkage.profiles import trial_names
+from linkage.profiles.facets import FACETS
+from linkage.profiles.items import ITEM, Items
+from linkage.profiles.lexicon import Lexicon
+from linkage.profiles.term_sets import TermSets, hashed
+from linkage.text.words import STOP_WORDS
+
+_EUDRACT = re.compile(r"20\d\d0\d{7}")
+_SHORTEST_ROOT, _LONGEST_ENDING = 7, 2
+_INITIALS = range(3, 6)
+
+
+class _ByRow:
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(**{field.name: getattr(self, field.name)[rows] for field in fields(self)})  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Titles(_ByRow):
+    """One row for each title."""
+
+    folded: pl.Series
+    joined_terms: pl.Series
+    terms: TermSets
+    word_pairs: TermSets
+    letter_runs: TermSets
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profiles(_ByRow):
+    """One row for each record or study. Its titles are `title_count` rows of a `Titles`, from `first_title`."""
+
+    first_title: np.ndarray
+    title_count: np.ndarray
+    title_terms: TermSets
+    title_treatments: TermSets
+    title_diseases: TermSets
+    title_numbers: TermSets
+    title_phases: TermSets
+    # The title terms, with the acronym and the other forms of abbreviations; and those with every listed field too.
+    in_titles: TermSets
+    anywhere: TermSets
+    # Whatever one, two or three neighbouring words spell; and the roots and initials that a stand-in can meet.
+    spellable: TermSets
+    fragments: TermSets
+    listed_treatments: TermSets
+    listed_diseases: TermSets
+    names: TermSets
+    name_series: TermSets
+    name_list: pl.Series
+    keys: TermSets
+    title_keys: TermSets
+    key_series: TermSets
+    phases: TermSets
+    facets: np.ndarray
+    parts: TermSets
+    sponsors: pl.Series
+    people: pl.Series
+    start_day: np.ndarray
+    enrollment: np.ndarray
+
+
+@dataclass(frozen=True)
+class ProfileBatch:
+    """`stand_ins` gives title terms other ways to be found: a `term` is, when the `credit` of those present is 1."""
+
+    profiles: Profiles
+    titles: Titles
+    stand_ins: pl.DataFrame
+
+
+def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[str, int]) -> ProfileBatch:
+    """`stored` is from `read_profiles`. `shared_by` counts the studies that have each identifier."""
+
+    def column(name: str) -> Items:
+        return Items.of(stored[name])
+
+    def terms(name: str) -> Items:
+        return column(name).map(lexicon.term_of_stem)
+
+    def weighed(items: Items, test: Callable[[str], bool] | None = None) -> TermSets:
+        return TermSets.of(items.keep(test) if test else items, lexicon.rarity)
+
+    def strength(key: str) -> float:
+        # A short number of digits alone is often another institution's.
+        return min(1, len(key) / (10 if key.isdigit() else 6)) ** 2 / shared_by.get(key, 1)
+
+    folded, stemmed = column("titles"), column("title_stems")
+    by_title = Items.of(stemmed.values.str.split(" ")).map(lexicon.term_of_stem)
+    title_terms, keys = by_title.moved_to(stemmed), column("keys")
+    other_forms = terms("acronym_stems") | terms("shortened") | column("abbreviations").flat_map(lexicon.spelt_out)
+    conditions, treatments = terms("conditions"), terms("treatments")
+    lower_keys = keys.select(ITEM.str.to_lowercase())
+    anywhere = title_terms | other_forms | conditions | treatments | terms("aliases") | terms("keywords") | lower_keys
+    in_titles = column("names").keep(lambda name: trial_names.names_a_trial(name, lexicon))
+    names = (in_titles | column("acronym")).flat_map(trial_names.name_keys)
+    title_keys = column("title_keys").keep(lambda key: not lexicon.is_treatment(lexicon.term(key.lower())))
+    title_phases = title_terms.where(ITEM.str.contains(r"^phase\d$"))
+    title_count = stored["titles"].list.len().to_numpy().astype(int)
+    profiles = Profiles(
+        first_title=np.cumsum(title_count) - title_count,
+        title_count=title_count,
+        title_terms=weighed(title_terms),
+        title_treatments=weighed(title_terms, lexicon.is_treatment),
+        title_diseases=weighed(title_terms, lexicon.is_disease),
+        title_numbers=TermSets.of(title_terms.where(ITEM.str.contains(r"^\d"))),
+        title_phases=TermSets.of(title_phases),
+        in_titles=TermSets.of(title_terms | other_forms),
+        anywhere=TermSets.of(anywhere),
+        spellable=TermSets.of(
+            names | lower_keys | _spellable(folded | column("acronym").select(ITEM.str.to_lowercase()))
+        ),
+        fragments=TermSets.of(anywhere.flat_map(_roots) | _initials(folded)),
+        listed_treatments=weighed(treatments, lexicon.is_treatment),
+        listed_diseases=weighed(conditions, lexicon.is_disease),
+        names=TermSets.of(names, lambda name: lexicon.rarity(lexicon.term(name))),
+        name_series=TermSets.of(names.map(trial_names.without_number)),
+        name_list=names.sets(),
+        keys=TermSets.of(keys, strength),
+        title_keys=TermSets.of(title_keys, strength),
+        key_series=TermSets.of((keys | title_keys).flat_map(_series)),
+        phases=TermSets.of(title_phases | column("phases").select("phase" + ITEM)),
+        facets=_facet_bits(column("facets")),
+        parts=TermSets.of(column("parts")),
+        sponsors=stored["sponsors"],
+        people=stored["people"],
+        start_day=stored["start_date"].cast(pl.Int32).cast(pl.Float64).to_numpy(),
+        enrollment=stored["enrollment"].replace(0, None).cast(pl.Float64).to_numpy(),
+    )
+    joined = by_title.lists().list.join(" ")
+    titles = Titles(
+        folded.values,
+        joined,
+        weighed(by_title),
+        TermSets.of(by_title.neighbours(2)),
+        TermSets.of(Items.of(joined).runs(4)),
+    )
+    return ProfileBatch(profiles, titles, _stand_ins(title_terms.values.unique(), lexicon))
+
+
+def _spellable(folded: Items) -> Items:
+    tokens = Items.of(folded.values).matches(trial_names.TOKEN).select(ITEM.replace(trial_names.SEQUELS))
+    return (tokens | tokens.neighbours(2) | tokens.neighbours(3)).moved_to(folded)
+
+
+def _roots(term: str) -> list[str]:
+    """Long words that differ only in their ending are often one word in two forms or two languages."""
+    lengths = range(max(_SHORTEST_ROOT, len(term) - _LONGEST_ENDING), len(term) + 1)
+    return [f"{term[:length]}-" for length in lengths] if term.isalpha() else []
+
+
+def _initials(folded: Items) -> Items:
+    words = Items.of(folded.values).matches("[a-z]+").where(~ITEM.is_in(STOP_WORDS))
+    initials = folded.select(words.select(ITEM.str.head(1).str.to_uppercase()).lists().list.join(""))
+    return reduce(or_, (initials.runs(length) for length in _INITIALS))
+
+
+def _stand_ins(terms: pl.Series, lexicon: Lexicon) -> pl.DataFrame:
+    found = []
+    for term in terms.to_list():
+        found += [(term, root, 1.0) for root in _roots(term)]
+        found += [(term, term.upper(), 1.0)] if len(term) in _INITIALS and term.isalpha() else []
+        long = set(lexicon.spelt_out(term))
+        found += [(term, word, 1 / len(long)) for word in long]
+    frame = pl.DataFrame(found, {"term": pl.String, "stand_in": pl.String, "credit": pl.Float64}, orient="row")
+    return frame.with_columns(term=hashed(frame["term"]), stand_in=hashed(frame["stand_in"]))
+
+
+def _series(key: str) -> list[str]:
+    """What numbers from one issuer have in common."""
+    if _EUDRACT.fullmatch(key):
+        return ["EudraCT"]
+    return [f"{key[:4]}:{len(key)}", key[:6]] if not key.isdigit() and ":" not in key and len(key) >= 6 else []
+
+
+def _facet_bits(tags: Items) -> np.ndarray:
+    """A column for each facet, with a bit for each of its values."""
+    places = {
+        f"{name}={value}": (column, 1 << bit)
+        for column, (name, facet) in enumerate(FACETS.items())
+        for bit, value in enumerate(facet.values)
+    }
+    columns, bits = (tags.numbers(lambda tag, at=at: places[tag][at]).astype(np.int32) for at in (0, 1))  # type: ignore[misc]
+    found = np.zeros((tags.height, len(FACETS)), np.int32)
+    np.bitwise_or.at(found, (tags.rows, columns), bits)
+    return found

@@ -1,0 +1,1 @@
+"""From evidence to each candidate's chance of being the trial."""

@@ -1,0 +1,25 @@
+"""A study that was weighed for a record, with all that is needed to explain or decide again without a model."""
+
+from dataclasses import dataclass, field
+
+from linkage.evidence.kind import Evidence
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Only the shortlist has a `score`, the log-odds against no match, and `contributions` to it.
+
+    `declared_as` is the record's own NCT ID, if that leads to this study.
+    """
+
+    nct_id: str
+    sources: list[str]
+    evidence: Evidence
+    score: float | None = None
+    contributions: Evidence = field(default_factory=dict)
+    declared_as: str | None = None
+
+    @property
+    def baseline(self) -> float:
+        """The part of the score that no present evidence accounts for."""
+        return (self.score or 0) - sum(self.contributions.values())

@@ -1,0 +1,79 @@
+"""Ranking each record's candidates. Work goes where the doubt is: transformers read only what they could change."""
+
+from collections.abc import Collection, Sequence
+
+import polars as pl
+
+from linkage.evidence.close_reading import ReadPairs, site_listed
+from linkage.evidence.comparison import Comparison
+from linkage.evidence.kind import Kind
+from linkage.evidence.readers import Readers
+from linkage.evidence.table import CLOSE, SCORES, evidence_rows, evidence_table
+from linkage.ranking.candidate import Candidate
+from linkage.ranking.model import DecisionModel
+from linkage.ranking.ranker import Ranker, chance
+
+_MOST_READ = 6
+_WORTH_READING = 0.01
+_MOST_WITH_EVIDENCE = 10
+# Outside this range of the screen's chances, close reading next to never changes a verdict.
+_SURELY_NONE, _SURELY_THE_BEST = 0.03, 0.98
+SCREENED, SCORE = pl.col("screened"), pl.col("score")
+IS_DECLARED = pl.col("declared_as").is_not_null()
+
+
+def shortlist(table: pl.DataFrame) -> pl.DataFrame:
+    """The best two by the screen, any other with a fair chance, the declared study and the nearest in meaning."""
+    place = SCREENED.rank("ordinal", descending=True).over("row")
+    is_likely = (place <= 2) | ((place <= _MOST_READ) & (chance(SCREENED) >= _WORTH_READING))
+    return table.filter(is_likely | IS_DECLARED | pl.col("is_nearest"))
+
+
+def rank(
+    comparison: Comparison, model: DecisionModel, readers: Readers, rejected: Sequence[Collection[str]], site: str = ""
+) -> list[list[Candidate]]:
+    """Each record's candidates, the best first. Studies that a person `rejected` leave room on the shortlist."""
+    is_rejected = [nct_id in rejected[row] for row, nct_id in comparison.table.select("row", "nct_id").iter_rows()]
+    table = comparison.table.with_row_index("pair").with_columns(
+        screened=model.screen.scores(comparison.table), is_rejected=pl.Series(is_rejected, dtype=pl.Boolean)
+    )
+    listed = pl.concat([shortlist(table), shortlist(table.filter(~pl.col("is_rejected")))]).unique("pair").sort("pair")
+    pairs = comparison.with_full_text(listed["pair"].to_numpy(), readers, site)
+    listed = listed.with_row_index("place").hstack(evidence_table(pairs, [site_listed]))
+    needs_reading = is_doubtful() | pl.col("is_rejected").any().over("row")
+    doubtful, plain = listed.filter(needs_reading), listed.filter(~needs_reading)
+    best = plain.filter(SCREENED.rank("ordinal", descending=True).over("row") == 1)
+    plain = plain.join(_read(best, pairs, SCORES).select("pair", *(kind.name for kind in SCORES)), "pair", "left")
+    ranked: list[list[Candidate]] = [[] for _ in comparison.trials]
+    _add_scored(ranked, _read(doubtful, pairs, CLOSE), model.final)
+    _add_scored(ranked, plain, model.screen)
+    _add_unscored(ranked, table.join(listed, "pair", "anti"))
+    return ranked
+
+
+def is_doubtful() -> pl.Expr:
+    chances = chance(SCREENED)
+    is_sure = (chances.max() >= _SURELY_THE_BEST) | (chances.sum() <= _SURELY_NONE)
+    is_disputed = IS_DECLARED & (chances < _SURELY_THE_BEST)
+    return (~is_sure | is_disputed.any()).over("row")
+
+
+def _read(table: pl.DataFrame, pairs: ReadPairs, kinds: Sequence[Kind]) -> pl.DataFrame:
+    return table.with_columns(evidence_table(pairs.only(table["place"].to_numpy()), kinds))
+
+
+def _add_scored(ranked: list[list[Candidate]], table: pl.DataFrame, ranker: Ranker) -> None:
+    table = table.with_columns(score=ranker.scores(table)).sort(-SCORE, "nct_id")
+    evidence, contributions = evidence_rows(table), ranker.contributions(table)
+    for at, pair in enumerate(table.select("row", "nct_id", "sources", "score", "declared_as").iter_rows(named=True)):
+        ranked[pair.pop("row")].append(Candidate(**pair, evidence=evidence[at], contributions=contributions[at]))
+
+
+def _add_unscored(ranked: list[list[Candidate]], table: pl.DataFrame) -> None:
+    """All keep their place and source, so that the searches can be measured, but only the first few their evidence."""
+    table = table.sort("row", -SCREENED, "nct_id")
+    room = _MOST_WITH_EVIDENCE - pl.Series([len(found) for found in ranked]).gather(table["row"])
+    has_room = table.select(pl.int_range(pl.len()).over("row")).to_series() < room
+    evidence = iter(evidence_rows(table.filter(has_room)))
+    for row, nct_id, sources, keeps in table.select("row", "nct_id", "sources", has_room.alias("keeps")).iter_rows():
+        ranked[row].append(Candidate(nct_id, sources, next(evidence) if keeps else {}))

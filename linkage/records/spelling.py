@@ -1,0 +1,21 @@
+"""Correcting the spelling of records' titles."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from linkage.records.reader import RecordList
+from linkage.records.record import Record, Repair
+from linkage.text.spelling import Speller
+
+
+def correct_spelling(listing: RecordList, studies_using: Mapping[str, int]) -> RecordList:
+    speller, header = Speller(studies_using), " + ".join(listing.mapping["title"])
+
+    def corrected(record: Record) -> Record:
+        title = speller.correct(record.trial.title)
+        if title == record.trial.title:
+            return record
+        repair = Repair(header, "spelling", record.trial.title, title)
+        return replace(record, trial=replace(record.trial, title=title), repairs=(*record.repairs, repair))
+
+    return replace(listing, records=list(map(corrected, listing.records)))

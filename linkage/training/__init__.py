@@ -1,0 +1,1 @@
+"""Fitting rankers to labelled records."""

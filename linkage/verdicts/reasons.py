@@ -1,0 +1,69 @@
+"""The evidence on a candidate, in a few words."""
+
+from collections import defaultdict
+
+from linkage.evidence import close_reading, identity, subject
+from linkage.evidence.kind import Evidence
+from linkage.ranking.candidate import Candidate
+
+# Each is said only when the evidence itself shows it, whatever weight the model gave it.
+_AGREEMENTS = {
+    "identifier": (identity.identifier_shared, 0.3),
+    "acronym": (identity.name_shared, 0.6),
+    "title": (close_reading.title_score, 0.5),
+    "criteria": (close_reading.criteria_score, 0.5),
+    "outcomes": (close_reading.outcome_score, 0.6),
+    "sponsor": (identity.sponsor_agrees, 0.85),
+    "treatments": (subject.treatments_shared, 0.3),
+    "phase": (subject.phase_agrees, 1),
+    "site": (close_reading.site_listed, 1),
+    "investigator": (identity.investigator_agrees, 1),
+}
+_DIFFERENCES = {
+    "another protocol number": (identity.identifier_differs, 1),
+    "another acronym": (identity.names_differ, 0.3),
+    "another part or sequel": (identity.sequel_differs, 1),
+    "a treatment that the study lacks": (subject.treatments_only_in_record, 0.4),
+    "a treatment that the record lacks": (subject.treatments_only_in_study, 0.4),
+    "another population": (subject.clinical_contrasts, 1),
+    "another design": (subject.design_contrasts, 1),
+    "an extension or sub-study": (subject.offshoot_differs, 1),
+    "start dates years apart": (identity.years_apart, 2),
+    "a very different enrolment": (identity.enrollment_apart, 1.1),
+}
+_SHORTFALLS = {
+    "another phase": (subject.phase_agrees, -0.5),
+    "another sponsor": (identity.sponsor_agrees, 0.5),
+    "a title that reads differently": (close_reading.title_score, 0.1),
+    "different criteria": (close_reading.criteria_score, 0.2),
+    "no site of this name": (close_reading.site_listed, 0.5),
+}
+
+
+def agreements(evidence: Evidence) -> list[str]:
+    return [what for what, (kind, least) in _AGREEMENTS.items() if evidence.get(kind, -1) >= least]
+
+
+def differences(evidence: Evidence) -> list[str]:
+    found = [what for what, (kind, least) in _DIFFERENCES.items() if evidence.get(kind, 0) >= least]
+    return found + [what for what, (kind, below) in _SHORTFALLS.items() if evidence.get(kind, 1) < below]
+
+
+def in_words(evidence: Evidence, *, with_doubts: bool) -> str:
+    agreed, doubts = agreements(evidence)[:4], differences(evidence)[:2]
+    sentence = f"Agrees in {_series(agreed)}" if agreed else "Some words agree"
+    if not with_doubts:
+        return f"{sentence}."
+    return f"{sentence}, but has {_series(doubts)}." if doubts else f"{sentence}, which is not enough to be sure."
+
+
+def weight_by_group(candidate: Candidate) -> list[tuple[str, float]]:
+    """What each kind of evidence added to the log-odds, the weightiest first."""
+    totals: defaultdict[str, float] = defaultdict(float)
+    for kind, weight in candidate.contributions.items():
+        totals[kind.group] += weight
+    return sorted(totals.items(), key=lambda total: -abs(total[1]))
+
+
+def _series(items: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))

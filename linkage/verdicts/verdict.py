@@ -1,0 +1,157 @@
+"""From scored candidates to a decision, with the audit of the record's own NCT ID."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from linkage.ranking.candidate import Candidate
+from linkage.ranking.model import Thresholds
+from linkage.ranking.ranker import probabilities
+from linkage.records.record import Record
+from linkage.verdicts.reasons import in_words
+
+# A declared study is not confirmed when another fits the text this many times better.
+_OUTCLASSED = 20
+# Few studies lie one slip from a given number, so one that also leads on the text needs odds this much shorter.
+_SLIP_WORTH = 8
+
+
+class LinkDecision(StrEnum):
+    LINKED = "linked"
+    REVIEW = "review"
+    NO_MATCH = "no_match"
+
+
+class IdStatus(StrEnum):
+    """What became of the list's own NCT ID."""
+
+    CONFIRMED = "confirmed"
+    REPAIRED = "repaired"
+    RETIRED = "retired"
+    CONFLICT = "conflict"
+    UNKNOWN = "unknown"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    decision: LinkDecision
+    best: Candidate | None
+    probability: float | None
+    reason: str
+    declared_nct_id: str | None = None
+    id_status: IdStatus = IdStatus.MISSING
+    decided_by: str = "model"
+
+    @property
+    def nct_id(self) -> str | None:
+        return self.best.nct_id if self.best and self.decision == LinkDecision.LINKED else None
+
+
+def chances_of(candidates: Sequence[Candidate], rejected: Collection[str] = ()) -> dict[str, float]:
+    """By the text alone, for the shortlist. A declared ID plays no part."""
+    scored = {c.nct_id: c.score for c in candidates if c.score is not None and c.nct_id not in rejected}
+    return dict(zip(scored, probabilities(np.array(list(scored.values()))).tolist(), strict=True))
+
+
+def decide(
+    record: Record, candidates: Sequence[Candidate], thresholds: Thresholds, rejected: Collection[str] = ()
+) -> Verdict:
+    remaining = [candidate for candidate in candidates if candidate.nct_id not in rejected]
+    verdict = _by_text(candidates, remaining, thresholds, rejected)
+    if record.declared:
+        verdict = _audited(record, verdict, candidates, thresholds, rejected)
+    if record.problem:
+        return replace(verdict, decision=LinkDecision.REVIEW, reason=record.problem)
+    return verdict
+
+
+def decision_by_text(best_chance: float, any_chance: float, thresholds: Thresholds) -> LinkDecision:
+    return (
+        LinkDecision.LINKED
+        if best_chance >= thresholds.link
+        else LinkDecision.NO_MATCH
+        if any_chance < thresholds.no_match
+        else LinkDecision.REVIEW
+    )
+
+
+def id_status_if_linked(record: Record, study: Candidate) -> tuple[str | None, IdStatus]:
+    """The declared ID and its status, given that the record is this study."""
+    for declared in record.declared:
+        if declared.nct_id == study.nct_id:
+            return declared.nct_id, IdStatus.REPAIRED if declared.mended else IdStatus.CONFIRMED
+        if declared.nct_id == study.declared_as:
+            return declared.nct_id, IdStatus.RETIRED
+    for declared in record.declared:
+        if study.nct_id in declared.one_slip_away():
+            return declared.nct_id, IdStatus.REPAIRED
+    return (record.declared[0].nct_id, IdStatus.CONFLICT) if record.declared else (None, IdStatus.MISSING)
+
+
+def _by_text(
+    candidates: Sequence[Candidate], remaining: Sequence[Candidate], thresholds: Thresholds, rejected: Collection[str]
+) -> Verdict:
+    chances = chances_of(candidates, rejected)
+    best = remaining[0] if remaining else None
+    probability = chances.get(best.nct_id, 0.0) if best else None
+    # A person's "not that one" raises the runner-up's chance, but never far enough to link it unseen.
+    unaided = chances_of(candidates).get(best.nct_id, 0) if best else 0
+    decision = decision_by_text(unaided, sum(chances.values()), thresholds)
+    if best and decision == LinkDecision.LINKED:
+        return Verdict(
+            decision=LinkDecision.LINKED,
+            best=best,
+            probability=probability,
+            reason=in_words(best.evidence, with_doubts=False),
+        )
+    if not best or decision == LinkDecision.NO_MATCH:
+        reason = f"No {'other ' if rejected else ''}study in the registry fits."
+        return Verdict(decision=LinkDecision.NO_MATCH, best=best, probability=probability, reason=reason)
+    reason = in_words(best.evidence, with_doubts=True)
+    if len(remaining) > 1 and chances.get(remaining[1].nct_id, 0) >= (probability or 1) / 4:
+        reason += f" {remaining[1].nct_id} fits nearly as well."
+    return Verdict(decision=LinkDecision.REVIEW, best=best, probability=probability, reason=reason)
+
+
+def _audited(
+    record: Record, by_text: Verdict, candidates: Sequence[Candidate], thresholds: Thresholds, rejected: Collection[str]
+) -> Verdict:
+    chances, best = chances_of(candidates), by_text.best
+    named = [candidate for candidate in candidates if candidate.declared_as]
+    own = next((candidate for candidate in named if candidate.nct_id not in rejected), None)
+    lead = chances.get(best.nct_id, 0) if best else 0
+    if own and chances[own.nct_id] >= max(thresholds.confirm, lead / _OUTCLASSED):
+        declared, status = id_status_if_linked(record, own)
+        opening = (
+            f"{declared} is now {own.nct_id}, which fits." if status == IdStatus.RETIRED else "The list's ID fits."
+        )
+        reason = f"{opening} {in_words(own.evidence, with_doubts=False)}"
+        return Verdict(
+            decision=LinkDecision.LINKED,
+            best=own,
+            probability=chances[own.nct_id],
+            reason=reason,
+            declared_nct_id=declared,
+            id_status=status,
+        )
+    declared = named[0].declared_as if named else record.declared[0].nct_id
+    link_odds = thresholds.link / (1 - thresholds.link)
+    is_confident = lead >= max(1, link_odds / _SLIP_WORTH) * (1 - lead)
+    if best and not best.declared_as and is_confident and id_status_if_linked(record, best)[1] == IdStatus.REPAIRED:
+        declared = id_status_if_linked(record, best)[0]
+        reason = f"{declared} is one slip from {best.nct_id}. {in_words(best.evidence, with_doubts=False)}"
+        return replace(
+            by_text, decision=LinkDecision.LINKED, reason=reason, declared_nct_id=declared, id_status=IdStatus.REPAIRED
+        )
+    if not named:
+        reason, status = f"{declared} is not in this snapshot of the registry.", IdStatus.UNKNOWN
+    elif own:
+        reason, status = f"{declared} does not fit the record well enough.", IdStatus.CONFLICT
+    else:
+        reason, status = f"{declared} was rejected.", IdStatus.CONFLICT
+    if best and best is not own and by_text.decision != LinkDecision.NO_MATCH:
+        reason += f" {best.nct_id} may be the trial."
+    return replace(by_text, decision=LinkDecision.REVIEW, reason=reason, declared_nct_id=declared, id_status=status)

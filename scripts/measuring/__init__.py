@@ -1,0 +1,1 @@
+"""Remaking the published figures and the shipped weights. None of this is installed."""

@@ -1,0 +1,138 @@
+"""Trains the decision model on the lists' tuning parts, and measures it on their test parts for docs/accuracy.md."""
+
+import gc
+import logging
+import re
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from linkage.engine import Engine
+from linkage.evaluation.metrics import Scored, share
+from linkage.evidence import close_reading
+from linkage.evidence.table import CLOSE
+from linkage.records.reader import read_list
+from linkage.records.record import Trial
+from linkage.registry.build import open_registry
+from linkage.settings import Models
+from linkage.text.identifiers import codes_in
+from linkage.training.examples import Example
+from linkage.workspace.layout import Workspace
+from scripts.measuring import accuracy_tables as tables
+from scripts.measuring.baselines import baselines
+from scripts.measuring.benchmark_lists import EXPORT, MAIN_LIST, WEIGHTS, examples_of, truth_of
+from scripts.measuring.decision_training import Training
+from scripts.measuring.growth import growth_power, thinned
+from scripts.measuring.linking import link
+
+_FULL_REGISTRY = 600_000
+_SHARES = (0.25, 0.5)
+_STAGES = {
+    "Without MPNet's cosine": [close_reading.meaning, close_reading.meaning_lead],
+    "Without the reranker on titles": [close_reading.title_score, close_reading.title_score_lead],
+    "Without any close reading": CLOSE,
+}
+
+
+class Measurement:
+    def __init__(self, folder: Path, workspace: Workspace, engine: Engine) -> None:
+        self._folder, self._workspace, registry = folder, workspace, engine.registry
+        self._tuning = [one for name in WEIGHTS for one in examples_of(folder, name, registry, for_testing=False)]
+        self._tests = {name: examples_of(folder, name, registry, for_testing=True) for name in (*WEIGHTS, EXPORT)}
+        self._main, self._training = self._tests[MAIN_LIST], Training.on(self._tuning, engine)
+        self.engine = replace(engine, model=self._training.model())
+
+    def growth(self) -> str:
+        """Sets the model's growth power, so it uses the tuning part. Only how its figures change with size matters."""
+        runs, answers = {}, {one.answer for one in self._tuning if one.answer}
+        for part in _SHARES:
+            with tempfile.TemporaryDirectory() as folder:
+                workspace = thinned(self._workspace, Path(folder), part, answers)
+                with open_registry(workspace) as small:
+                    runs[small.snapshot.studies] = self._link(self._tuning, registry=small)
+        runs[self.engine.registry.snapshot.studies] = self._link(self._tuning)
+        power = round(growth_power(runs), 2)
+        self.engine = replace(self.engine, model=replace(self.engine.model, growth_power=power))
+        return f"{tables.by_size(runs)}\n\nThe odds are overstated by the registry's growth to the power {power:.2f}."
+
+    def lists(self) -> str:
+        return tables.in_full({f"`{name}`": self._link(self._tests[name]) for name in WEIGHTS})
+
+    def settings(self) -> str:
+        larger = [one.scored for one in link(self._main, self.engine, _FULL_REGISTRY)]
+        runs = {
+            "As they are": self._link(self._main),
+            "Identifiers hidden": self._link(self._altered(_without_identifiers)),
+            "Titles only": self._link(self._altered(lambda trial: Trial(title=trial.title))),
+            f"Threshold for {_FULL_REGISTRY:,} studies": larger,
+        }
+        return f"{tables.in_brief(runs)}\n\nThe semantic index covered {self.engine.index.coverage:.0%} of the studies."
+
+    def stages(self) -> str:
+        runs = {"trial-link": self._link(self._main)}
+        for name, kinds in _STAGES.items():
+            runs[name] = self._link(self._main, model=replace(self.engine.model, final=self._training.final(kinds)))
+        return tables.as_rankings(runs | baselines(self.engine.registry, self._main))
+
+    def export(self) -> str:
+        truth, records = truth_of(self._folder, EXPORT), read_list(self._folder / EXPORT).records
+        titles = [(record.title, truth[record.record_id]["clean_title"]) for record in records]
+        restored = share([_letters(found) == _letters(clean) for found, clean in titles if clean.isascii()])
+        return (
+            f"{tables.by_id_cell(link(self._tests[EXPORT], self.engine), truth)}\n\n"
+            f"From the whole file {len(records):,} rows come out, for {len({r.record_id for r in records}):,} "
+            f"of the {len(truth):,} records. "
+            f"{restored.hits:,} of the {restored.total:,} ASCII titles are restored letter for letter."
+        )
+
+    def _link(self, examples: Sequence[Example], **changes: object) -> list[Scored]:
+        return [one.scored for one in link(examples, replace(self.engine, **changes))]  # type: ignore[arg-type]
+
+    def _altered(self, alter: Callable[[Trial], Trial]) -> list[Example]:
+        return [replace(one, record=replace(one.record, trial=alter(one.record.trial))) for one in self._main]
+
+
+def _without_identifiers(trial: Trial) -> Trial:
+    """Those that a title quotes go too."""
+
+    def stripped(text: str) -> str:
+        return " ".join(word for word in text.split() if not set(codes_in(word)) & set(trial.identifiers))
+
+    texts = {name: stripped(getattr(trial, name)) for name in ("title", "short_title", "acronym")}
+    return replace(trial, identifiers=(), **texts)  # type: ignore[arg-type]
+
+
+def _letters(text: str) -> str:
+    return re.sub("[^a-z]", "", text.lower())
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+@click.option("--workspace", type=click.Path(exists=True, path_type=Path), required=True, help="With the registry.")
+@click.option("--page", type=click.Path(exists=True, path_type=Path), default="docs/accuracy.md", show_default=True)
+@click.option("--save-model", type=click.Path(path_type=Path), help="Also write the model that was measured.")
+def main(folder: Path, workspace: Path, page: Path, save_model: Path | None) -> None:
+    """Rewrite the page's figures from the labelled lists in FOLDER."""
+    gc.set_threshold(100_000)
+    logging.basicConfig(format="%(asctime)s %(message)s", level=logging.WARNING)
+    logging.getLogger("linkage").setLevel(logging.INFO)
+
+    def write(table: Callable[[], str]) -> None:
+        filled = {table.__name__: table()}
+        page.write_text(tables.with_tables(page.read_text("utf-8"), filled), "utf-8")
+
+    space = Workspace(workspace)
+    with open_registry(space) as registry:
+        measurement = Measurement(folder, space, Engine.of(space, registry, Models(), shipped_only=True))
+        write(measurement.growth)
+        if save_model:
+            measurement.engine.model.save(save_model)
+        for table in (measurement.lists, measurement.export, measurement.settings, measurement.stages):
+            write(table)
+
+
+if __name__ == "__main__":
+    main()

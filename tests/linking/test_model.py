@@ -1,0 +1,58 @@
+import random
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from linkage.evidence.table import KINDS
+from linkage.ranking.candidate import Candidate
+from linkage.ranking.model import TARGET_PRECISIONS, DecisionModel, Thresholds
+from linkage.ranking.ranker import probabilities
+from linkage.records.reader import read_list
+from linkage.verdicts.verdict import decide
+from linkage.weights import DECISION_MODEL
+
+MODEL = DecisionModel.load(DECISION_MODEL)
+
+
+@given(st.lists(st.floats(-500, 500), max_size=8))
+def test_candidates_share_at_most_the_whole_probability(scores):
+    chances = probabilities(np.array(scores))
+    assert (chances >= 0).all()
+    assert chances.sum() <= 1 + 1e-9
+
+
+def test_two_equal_candidates_halve_each_other():
+    assert probabilities(np.array([9.0, 9.0])) == pytest.approx([0.5, 0.5], abs=1e-3)
+
+
+@given(st.sampled_from([name for name in MODEL.final.features if KINDS[name].direction]), st.integers())
+def test_evidence_pushes_only_its_own_way(name, seed):
+    chance = random.Random(seed)
+    evidence = {feature: chance.random() for feature in MODEL.final.features}
+    less, more = MODEL.final.scores(pl.DataFrame([evidence | {name: 0.0}, evidence | {name: 1.0}]))
+    assert (more - less) * KINDS[name].direction >= 0
+
+
+def test_thresholds_rise_with_the_target_and_the_registry():
+    links = [MODEL.thresholds(target, MODEL.registry_size).link for target in TARGET_PRECISIONS]
+    assert links == sorted(links)
+    assert MODEL.thresholds(0.98, 20).link == MODEL.thresholds(0.98, MODEL.registry_size).link
+    assert MODEL.thresholds(0.98, 600_000).link > MODEL.thresholds(0.98, MODEL.registry_size).link
+
+
+def test_the_shipped_weights_are_small_and_never_pickled():
+    files = [file for file in DECISION_MODEL.parent.rglob("*.*") if file.suffix not in (".py", ".pyc")]
+    assert {file.suffix for file in files} == {".json", ".safetensors"}
+    assert sum(file.stat().st_size for file in files) < 10e6
+
+
+@pytest.mark.parametrize(
+    ("score", "link", "decision"), [(-0.5, 0.9, "review"), (1, 0.9, "linked"), (1, 0.99, "review")]
+)
+def test_a_slip_is_repaired_only_towards_a_confident_match(score, link, decision):
+    record = read_list(pl.DataFrame({"Title": ["Tea for gout"], "NCT ID": ["NCT98234107"]})).records[0]
+    found = [Candidate("NCT98234170", ["lexical"], {}, score)]
+    assert decide(record, found, Thresholds(link, 0.1, 0.05)).decision == decision
