@@ -21,9 +21,12 @@ from linkage.settings import DEFAULT_API_URL, DEFAULT_KEEP_RUNS, DEFAULT_TARGET_
 @click.option("--list", "list_name", help="The list's name. [default: the file's stem]")
 @options.workspace
 @click.option(
-    "--target-precision", type=float, default=DEFAULT_TARGET_PRECISION, show_default=True,
+    "--target-precision",
+    type=float,
+    default=DEFAULT_TARGET_PRECISION,
+    show_default=True,
     help="The share of automatic links that should be right. A higher one sends more rows to review.",
-)  # fmt: skip
+)
 @click.option("--site", help="Your institution's name, to show whether it is among a study's sites.")
 @click.option("--summary", "summary_file", type=PATH, help="A file for the summary as JSON, or - for standard output.")
 @click.option("--max-registry-age", type=click.IntRange(0), metavar="DAYS", help="Stop if the registry is older.")

@@ -77,9 +77,16 @@ def train(truth: Path | None, encoding: str, workspace: Path, list_name: str | N
 @options.table_format
 @options.models("encoder", "reranker")
 def compare_models(
-    source: Path, truth: Path, names: tuple[str, ...], output: Path, limit: int | None, workspace: Path, form: str,
-    models: Models, **how: Any,
-) -> None:  # fmt: skip
+    source: Path,
+    truth: Path,
+    names: tuple[str, ...],
+    output: Path,
+    limit: int | None,
+    workspace: Path,
+    form: str,
+    models: Models,
+    **how: Any,
+) -> None:
     """Repeat Patricoski's (2022) comparison of BERT models, beside the reranker.
 
     \b

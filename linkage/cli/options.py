@@ -13,9 +13,14 @@ Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
 
 workspace = click.option(
-    "--workspace", type=PATH, envvar="TRIAL_LINK_WORKSPACE", default=DEFAULT_WORKSPACE, show_default=True,
-    show_envvar=True, help="The folder that holds the registry, results and decisions.",
-)  # fmt: skip
+    "--workspace",
+    type=PATH,
+    envvar="TRIAL_LINK_WORKSPACE",
+    default=DEFAULT_WORKSPACE,
+    show_default=True,
+    show_envvar=True,
+    help="The folder that holds the registry, results and decisions.",
+)
 list_name = click.option("--list", "list_name", help="Which list, if the workspace has several.")
 row = click.option("--row", type=int, help="Which row, if several have this RECORD_ID.")
 allow_shrink = click.option("--allow-shrink", is_flag=True, help="Accept input that is much smaller than last time.")

@@ -142,9 +142,18 @@ def train(
 @options.table_format
 @options.models("outcome_model")
 def evaluate(
-    pairs: Path | None, test: Path | None, changes: Path | None, abbreviations: tuple[Path, Path] | None, wordnet: Path,
-    vectors: str, base: str, registry_pairs: int, workspace: Path, form: str, models: Models,
-) -> None:  # fmt: skip
+    pairs: Path | None,
+    test: Path | None,
+    changes: Path | None,
+    abbreviations: tuple[Path, Path] | None,
+    wordnet: Path,
+    vectors: str,
+    base: str,
+    registry_pairs: int,
+    workspace: Path,
+    form: str,
+    models: Models,
+) -> None:
     """Repeat the comparison of Koroleva et al. (2019), and measure the scorer and the audit."""
     from linkage.evaluation import outcome_checks, outcome_comparison
     from linkage.evaluation.outcome_measures import Resources

@@ -23,9 +23,15 @@ by_option = click.option(
 @click.option("--import", "import_from", type=PATH, help="Apply the decisions filled into such a file.")
 @click.pass_context
 def review(
-    context: click.Context, workspace: Path, list_name: str | None, by: str, port: int, no_browser: bool,
-    export_to: Path | None, import_from: Path | None,
-) -> None:  # fmt: skip
+    context: click.Context,
+    workspace: Path,
+    list_name: str | None,
+    by: str,
+    port: int,
+    no_browser: bool,
+    export_to: Path | None,
+    import_from: Path | None,
+) -> None:
     """Settle doubtful rows, on a local web page or in a spreadsheet.
 
     \b

@@ -52,9 +52,12 @@ def test_the_registrys_changes_reach_the_links(office):
     append(office.dump / "id_information.txt", "99|NCT98400002|nct_alias|NCT98180502")
     messages = office.match("--allow-shrink").stderr
     assert office.changes() == {
-        ("S110", "link_new"), ("S101", "status_changed"), ("S102", "criteria_changed"), ("S106", "outcomes_changed"),
+        ("S110", "link_new"),
+        ("S101", "status_changed"),
+        ("S102", "criteria_changed"),
+        ("S106", "outcomes_changed"),
         ("S104", "link_moved"),
-    }  # fmt: skip
+    }
     assert "1 status changed" in messages
     changed = {row["nct_id"]: (row["before"], row["after"]) for row in office.sql("last-changes")}
     assert changed[VERITY] == ("RECRUITING", "SUSPENDED")
