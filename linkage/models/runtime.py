@@ -1,22 +1,16 @@
 """Running a model: 8-bit ONNX on the CPU, torch on a GPU."""
 
-import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 
-from linkage.errors import StorageError
+from linkage.models.conversions import NETWORK, TOKENIZER, Conversion
 from linkage.models.spec import MAX_TOKENS, ModelSpec
 from linkage.settings import cores, model_cache
 from linkage.text.normalise import digest
-from linkage.workspace.files import read_json, replacing, write_json
-
-log = logging.getLogger(__name__)
 
 Text = str | tuple[str, str]
 
@@ -34,7 +28,7 @@ class Transformer:
     @cached_property
     def identity(self) -> str:
         """Changes with the weights. Vectors from a GPU and from the CPU are close enough to share an index."""
-        return digest(read_json(self._converted / "model.json")["weights"], _RECIPE)
+        return digest(self._conversion.weights(), _RECIPE)
 
     def run(self, texts: Sequence[Text], batch_size: int = 1) -> np.ndarray:
         """One row for each text or pair: a unit vector, or the log-odds alone.
@@ -60,38 +54,14 @@ class Transformer:
             return np.concatenate(list(pool.map(run_batch, batches)))[np.argsort(np.concatenate(batches))]
 
     @cached_property
-    def _converted(self) -> Path:
-        folder = model_cache() / digest(self.spec.key(), _RECIPE)
-        if not self._is_current(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder / ".lock"):
-                if not self._is_current(folder):
-                    self._convert(folder)
-        return folder
-
-    def _is_current(self, folder: Path) -> bool:
-        """A conversion that names no revision is kept, since its server may have no way to download another."""
-        description = folder / "model.json"
-        return description.exists() and read_json(description).get("revision") in (None, self.spec.revision)
-
-    def _convert(self, folder: Path) -> None:
-        log.info("Preparing the model %s. This happens once, and may download it.", Path(self.spec.source).name)
-        from linkage.models.export import export
-        from linkage.models.loading import load
-
-        network = load(self.spec)
-        description = {"source": self.spec.source, "revision": self.spec.revision, "weights": network.weights_digest()}
-        with replacing(folder / "tokenizer.json") as draft:
-            draft.write_text(network.tokenizer.backend_tokenizer.to_str(), encoding="utf-8")
-        with replacing(folder / "model.onnx") as draft:
-            export(network, draft)
-        write_json(folder / "model.json", description)
+    def _conversion(self) -> Conversion:
+        return Conversion(self.spec, model_cache() / digest(self.spec.key(), _RECIPE))
 
     @cached_property
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(str(self._converted / "tokenizer.json"))
+        tokenizer = self._conversion.load(TOKENIZER, Tokenizer.from_file)
         tokenizer.no_padding()
         tokenizer.enable_truncation(MAX_TOKENS)
         return tokenizer
@@ -102,11 +72,9 @@ class Transformer:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        path = self._converted / "model.onnx"
-        try:
-            return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # onnxruntime's errors share no narrower base
-            raise StorageError(f"{path} is damaged. Delete its folder and run again: it will be remade.") from error
+        return self._conversion.load(
+            NETWORK, lambda path: onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        )
 
     @cached_property
     def _gpu_network(self) -> Any:
