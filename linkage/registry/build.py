@@ -10,12 +10,13 @@ from pathlib import Path
 
 import polars as pl
 
-from linkage.errors import StorageError, SuspiciousDataError
+from linkage.errors import SuspiciousDataError
 from linkage.progress import progress
 from linkage.registry import profiling
 from linkage.registry.dump import Dump
 from linkage.registry.reader import Registry, Snapshot
 from linkage.workspace.code_version import code_version
+from linkage.workspace.damage import DamagedFileError, check_whole, noticing_damage
 from linkage.workspace.database import Connection, literal, new_database, rows, sql, value
 from linkage.workspace.layout import Workspace
 
@@ -48,10 +49,23 @@ def open_registry(workspace: Workspace) -> Registry:
     return Registry(workspace)
 
 
-def ingest(workspace: Workspace, source: Path, *, allow_shrink: bool = False) -> Snapshot:
-    """Replace the registry with a dump's studies, unless that dump is already in."""
+def ingest(workspace: Workspace, source: Path, *, allow_shrink: bool = False, verify: bool = False) -> Snapshot:
+    """Replace the registry with a dump's studies, unless that dump is already in.
+
+    A registry that proves damaged is made again. `verify` reads all of it to find out.
+    """
     dump = Dump(source)
-    previous = _previous_snapshot(workspace)
+    try:
+        if verify and workspace.registry.exists():
+            check_whole(workspace.registry)
+        return _ingest(workspace, dump, _previous_snapshot(workspace), allow_shrink)
+    except DamagedFileError:
+        log.warning("%s is damaged. Making it again from the dump.", workspace.registry)
+        return _ingest(workspace, dump, None, allow_shrink)
+
+
+def _ingest(workspace: Workspace, dump: Dump, previous: Snapshot | None, allow_shrink: bool) -> Snapshot:
+    source = dump.path
     if previous and previous.dump_key == dump.key:
         log.info("This dump is already in the registry.")
         return previous
@@ -72,18 +86,15 @@ def ingest(workspace: Workspace, source: Path, *, allow_shrink: bool = False) ->
 def _previous_snapshot(workspace: Workspace) -> Snapshot | None:
     if not workspace.registry.exists():
         return None
-    try:
-        with Registry(workspace) as registry:
-            return registry.snapshot
-    except StorageError:
-        log.warning("%s is damaged. Making it again from the dump.", workspace.registry)
-        return None
+    with Registry(workspace) as registry:
+        return registry.snapshot
 
 
 @contextmanager
 def drafting(workspace: Workspace, previous: Snapshot | None) -> Iterator[tuple[Connection, Path]]:
     """Yield an empty registry, with the present one attached as `previous`."""
-    with new_database(workspace.registry) as (connection, folder):
+    read = [workspace.registry] if previous else []
+    with noticing_damage(*read), new_database(workspace.registry) as (connection, folder):
         connection.execute("SET preserve_insertion_order = false")
         connection.execute(sql("registry/schema"))
         if previous:

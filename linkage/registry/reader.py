@@ -6,14 +6,14 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Self
 
-import duckdb
 import numpy as np
 import polars as pl
 import pyarrow
 
-from linkage.errors import InputError, StorageError
+from linkage.errors import InputError
 from linkage.profiles.lexicon import Lexicon
 from linkage.registry.study import Study
+from linkage.workspace.damage import noticing_damage
 from linkage.workspace.database import read_only, sql
 from linkage.workspace.layout import Workspace
 
@@ -43,10 +43,8 @@ class Registry:
                 f"The workspace {workspace.folder} has no registry yet. Pass an AACT dump with --aact, "
                 "or fetch the registry with `trial-link sync`."
             )
-        try:
+        with noticing_damage(self._path):
             self._connection = read_only(self._path)
-        except duckdb.Error as error:
-            raise self._damaged() from error
         self.snapshot = Snapshot(**self.query("FROM snapshot").to_pylist()[0])
 
     def __enter__(self) -> Self:
@@ -60,13 +58,11 @@ class Registry:
 
     def query(self, query: str, wanted: Collection[Any] | None = None) -> pyarrow.Table:
         """`wanted` becomes a table of that name, with one column `key`."""
-        try:
+        with noticing_damage(self._path):
             if wanted is not None:
                 keys = pyarrow.array(list(wanted), None if wanted else pyarrow.string())
                 self._connection.register("wanted", pyarrow.table({"key": keys}))
             return self._connection.sql(query).to_arrow_table()
-        except (duckdb.IOException, duckdb.SerializationException, duckdb.FatalException) as error:
-            raise self._damaged() from error
 
     def studies(self, nct_ids: Collection[str], columns: Sequence[str] = ALL_FIELDS) -> dict[str, Study]:
         found = self.query(f"SELECT {', '.join(columns)} FROM studies SEMI JOIN wanted ON nct_id = key", nct_ids)
@@ -107,6 +103,3 @@ class Registry:
     def _pairs(self, query: str, wanted: Collection[str] | None = None) -> dict[Any, Any]:
         keys, values = self.query(query, wanted).columns
         return dict(zip(keys.to_pylist(), values.to_pylist(), strict=True))
-
-    def _damaged(self) -> StorageError:
-        return StorageError(f"{self._path} is damaged. Delete it, then ingest a dump again with --aact.")

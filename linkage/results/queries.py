@@ -1,11 +1,13 @@
 """Running people's SQL, which may read everything and change nothing."""
 
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from linkage.errors import InputError, StorageError
-from linkage.workspace.database import literal, scratch, sql, sql_names
+from linkage.workspace.damage import noticing_damage
+from linkage.workspace.database import Connection, literal, scratch, sql, sql_names
 from linkage.workspace.layout import Workspace
 
 
@@ -23,21 +25,25 @@ def run_query(workspace: Workspace, query: str) -> tuple[list[str], list[tuple[A
     files = [path for path in (workspace.registry, workspace.results) if path.exists()]
     if not files:
         raise InputError(f"The workspace {workspace.folder} has nothing to query yet. Run `trial-link match` first.")
-    with scratch() as connection:
-        for path in files:
-            try:
-                connection.execute(f"ATTACH {literal(path)} AS {path.stem} (READ_ONLY); USE {path.stem}")
-            except duckdb.Error as error:
-                raise StorageError(f"{path} cannot be opened: {str(error).splitlines()[0]}") from error
-        connection.execute("SET enable_external_access = false; SET lock_configuration = true")
-        try:
+    try:
+        with noticing_damage(*files), scratch() as connection:
+            for path in files:
+                _attach(connection, path)
+            connection.execute("SET enable_external_access = false; SET lock_configuration = true")
             statements = connection.extract_statements(query)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
                 raise InputError("`trial-link sql` runs one query that reads. It cannot change stored data.")
             result = connection.execute(query)
             return _distinct([column[0] for column in result.description]), result.fetchall()
-        except duckdb.Error as error:
-            raise InputError(str(error)) from error
+    except duckdb.Error as error:
+        raise InputError(str(error)) from error
+
+
+def _attach(connection: Connection, path: Path) -> None:
+    try:
+        connection.execute(f"ATTACH {literal(path)} AS {path.stem} (READ_ONLY); USE {path.stem}")
+    except duckdb.Error as error:
+        raise StorageError(f"{path} cannot be opened: {str(error).splitlines()[0]}") from error
 
 
 def _distinct(names: list[str]) -> list[str]:
