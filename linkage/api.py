@@ -14,11 +14,14 @@ from linkage.pipeline import Job, link_list
 from linkage.ranking.model import check_target_precision
 from linkage.records.reader import ReadOptions, read_list
 from linkage.registry.build import ingest, open_registry
-from linkage.results import guards
-from linkage.results.output import check_output, links_frame, write_frame
+from linkage.results import guards, safekeeping
+from linkage.results.output import check_suffix, links_frame, write_frame
 from linkage.results.store import reading
 from linkage.results.summary import summarise
 from linkage.settings import DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models, default_workspace
+from linkage.workspace.damage import DamagedFileError
+from linkage.workspace.decisions import DecisionStore
+from linkage.workspace.destinations import check_destination, dump_files
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -55,20 +58,35 @@ def match(
     file_name = source.name if isinstance(source, Path) else None
     name = list_name or Path(file_name or "list").stem
     check_target_precision(target_precision)
+    folder = Path(workspace or default_workspace())
     if output:
-        check_output(Path(output), source)
+        check_suffix(Path(output))
+        lists = [source] if isinstance(source, Path) else []
+        check_destination(Path(output), [*lists, *(dump_files(Path(aact)) if aact else [])], folder)
     listing = read_list(source, ReadOptions(encoding=encoding, sheet=sheet, columns=columns or {}, day_first=day_first))
     log.info("Read %s rows (%s). Columns: %s", f"{len(listing.records):,}", listing.form, listing.describe_mapping())
     job = Job(name, listing, file_name, target_precision, max(1, keep_runs), started_at)
 
-    space = Workspace(workspace or default_workspace(), create=bool(aact))
-    with space.lock("job"):
-        guards.check_list(space, name, listing.records, allow_shrink=allow_shrink)
+    space = Workspace(folder, create=bool(aact))
+
+    def link(*, verify: bool) -> None:
         if aact:
-            ingest(space, Path(aact), allow_shrink=allow_shrink)
+            ingest(space, Path(aact), allow_shrink=allow_shrink, verify=verify)
         with open_registry(space) as registry:
             guards.refuse_old_registry(registry.snapshot, max_registry_age)
             link_list(job, Engine.of(space, registry, models or Models(), site or ""), space)
+
+    with space.lock("job"):
+        guards.check_list(space, name, listing.records, allow_shrink=allow_shrink)
+        safekeeping.note_unseen_rows(space, name)
+        try:
+            link(verify=False)
+        except DamagedFileError as error:
+            if not aact or error.path != space.registry:
+                raise
+            link(verify=True)
+        safekeeping.note_rows(DecisionStore(space.decisions), name, listing.records)
+        safekeeping.back_up(space)
         with reading(space) as results:
             result = MatchResult(links_frame(results, name), summarise(results, name))
         if output:

@@ -16,10 +16,10 @@ from linkage.records.record import Record
 from linkage.records.spelling import correct_spelling
 from linkage.results.publish import Run, publish_run
 from linkage.results.reuse import plan_work
+from linkage.results.safekeeping import whole_store
 from linkage.results.store import rewriting
 from linkage.verdicts.history import histories
 from linkage.verdicts.settling import decide_all
-from linkage.workspace.decisions import DecisionStore
 from linkage.workspace.layout import Workspace
 
 ROWS_AT_ONCE = 1_000
@@ -53,7 +53,7 @@ def link_list(job: Job, engine: Engine, workspace: Workspace) -> None:
     thresholds = engine.model.thresholds(job.target_precision, registry.snapshot.studies)
     with rewriting(workspace) as results:
         # Decisions are read under the results' lock, so one that was made while the job ran is in its results.
-        decisions = DecisionStore(workspace.decisions).in_force(name)
+        decisions = whole_store(workspace).in_force(name)
         candidates = results.candidates(name, work.unchanged) | scored
         verdicts = decide_all(listing.records, candidates, thresholds, histories(listing.records, decisions), registry)
         facts = engine.facts() | thresholds.facts() | job.facts()

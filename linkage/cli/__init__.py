@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from linkage.cli import linking, measuring, outcomes, reading, reviewing
+from linkage.cli.destinations import guard_outputs
 from linkage.errors import StorageError, TrialLinkError
 
 
@@ -52,3 +53,4 @@ def main() -> None:
 
 for command in (*linking.COMMANDS, *reading.COMMANDS, *reviewing.COMMANDS, *measuring.COMMANDS, outcomes.outcomes):
     main.add_command(command)
+guard_outputs(main)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from linkage.cli import options
-from linkage.cli.options import PATH
+from linkage.cli.options import PATH, Output
 from linkage.cli.printing import command_hint
 from linkage.settings import DEFAULT_API_URL, DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models
 
@@ -17,7 +17,7 @@ from linkage.settings import DEFAULT_API_URL, DEFAULT_KEEP_RUNS, DEFAULT_TARGET_
 @click.option(
     "--aact", type=PATH, help="An AACT flat-file dump, zip or folder, to ingest first unless it is already in."
 )
-@click.option("--output", type=PATH, help="A .csv, .tsv, .parquet, .jsonl or .xlsx file for the links.")
+@click.option("--output", type=Output(), help="A .csv, .tsv, .parquet, .jsonl or .xlsx file for the links.")
 @click.option("--list", "list_name", help="The list's name. [default: the file's stem]")
 @options.workspace
 @click.option(
@@ -28,7 +28,7 @@ from linkage.settings import DEFAULT_API_URL, DEFAULT_KEEP_RUNS, DEFAULT_TARGET_
     help="The share of automatic links that should be right. A higher one sends more rows to review.",
 )
 @click.option("--site", help="Your institution's name, to show whether it is among a study's sites.")
-@click.option("--summary", "summary_file", type=PATH, help="A file for the summary as JSON, or - for standard output.")
+@click.option("--summary", "summary_file", type=Output(), help="A JSON file for the summary, or - for standard output.")
 @click.option("--max-registry-age", type=click.IntRange(0), metavar="DAYS", help="Stop if the registry is older.")
 @options.allow_shrink
 @click.option("--keep-runs", type=click.IntRange(1), default=DEFAULT_KEEP_RUNS, show_default=True, help="Of each list.")
@@ -40,12 +40,9 @@ def match(summary_file: Path | None, **arguments: Any) -> None:
     trial-link match --input list.txt --aact dump.zip --output links.csv
     """
     from linkage import api
-    from linkage.results.output import check_destination
     from linkage.results.summary import in_lines
     from linkage.workspace.files import write_json
 
-    if summary_file and summary_file != Path("-"):
-        check_destination(summary_file, arguments["source"], arguments["output"], arguments["aact"])
     summary = api.match(**arguments).summary
     if summary_file == Path("-"):
         click.echo(json.dumps(summary, indent=1))
@@ -75,7 +72,7 @@ def ingest(aact: Path, workspace: Path, allow_shrink: bool) -> None:
 
     space = Workspace(workspace, create=True)
     with space.lock("job"):
-        build.ingest(space, aact, allow_shrink=allow_shrink)
+        build.ingest(space, aact, allow_shrink=allow_shrink, verify=True)
 
 
 @click.command()

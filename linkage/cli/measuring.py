@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from linkage.cli import options
-from linkage.cli.options import PATH
+from linkage.cli.options import PATH, Output
 from linkage.cli.printing import print_rows
 from linkage.settings import Models
 
@@ -70,7 +70,11 @@ def train(truth: Path | None, encoding: str, workspace: Path, list_name: str | N
     "--model", "names", multiple=True, help="A hub name or a folder; `paper` means the paper's seven. [default: paper]"
 )
 @click.option(
-    "--output", type=PATH, default="model-comparison", show_default=True, help="A folder for the table and plots."
+    "--output",
+    type=Output("comparison.csv", "titles.png", "criteria.png"),
+    default="model-comparison",
+    show_default=True,
+    help="A folder for the table and plots.",
 )
 @click.option("--limit", type=click.IntRange(10), help="Use only this many rows, drawn at random.")
 @options.workspace

@@ -12,6 +12,15 @@ from linkage.settings import DEFAULT_WORKSPACE, Models
 Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
 
+
+class Output(click.Path):
+    """A file that the command writes; or, with `files`, a folder that it writes those into."""
+
+    def __init__(self, *files: str) -> None:
+        super().__init__(path_type=Path)
+        self.files = files
+
+
 workspace = click.option(
     "--workspace",
     type=PATH,

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from linkage.cli import options
-from linkage.cli.options import PATH
+from linkage.cli.options import PATH, Output
 from linkage.cli.printing import print_rows
 from linkage.settings import DEFAULT_PAIR_BASE, Models
 
@@ -27,7 +27,7 @@ def outcomes() -> None:
 
 @outcomes.command()
 @click.option("--input", "source", type=PATH, required=True, help="A table with the columns text_a and text_b.")
-@click.option("--output", type=PATH, required=True, help="The same, with score and same added.")
+@click.option("--output", type=Output(), required=True, help="The same, with score and same added.")
 @options.encoding
 @options.models("outcome_model")
 def score(source: Path, output: Path, encoding: str, models: Models) -> None:
@@ -40,9 +40,9 @@ def score(source: Path, output: Path, encoding: str, models: Models) -> None:
 
     from linkage.outcomes.pair_files import PairFile
     from linkage.outcomes.scorer import SAME_FROM, OutcomeScorer
-    from linkage.results.output import check_output, write_frame
+    from linkage.results.output import check_suffix, write_frame
 
-    check_output(output, source)
+    check_suffix(output)
     pairs = PairFile(source, encoding)
     scores = pl.Series("score", OutcomeScorer(models).score_pairs(pairs.pairs()).round(4))
     same = (scores >= SAME_FROM).alias("same")
@@ -51,7 +51,7 @@ def score(source: Path, output: Path, encoding: str, models: Models) -> None:
 
 
 @outcomes.command()
-@click.option("--output", type=PATH, default="outcome-findings.csv", show_default=True)
+@click.option("--output", type=Output(), default="outcome-findings.csv", show_default=True)
 @click.option("--core-set", type=PATH, help="A text file with one core outcome on each line.")
 @options.encoding
 @options.workspace
@@ -68,10 +68,10 @@ def audit(
     from linkage.outcomes.pair_files import read_core_set
     from linkage.outcomes.scorer import OutcomeScorer
     from linkage.results.outcome_audit import audit_list
-    from linkage.results.output import check_output, write_frame
+    from linkage.results.output import check_suffix, write_frame
     from linkage.workspace.layout import Workspace
 
-    check_output(output, core_set)
+    check_suffix(output)
     space, core = Workspace(workspace), read_core_set(core_set, encoding) if core_set else []
     with space.lock("job"):
         findings = audit_list(space, list_name, OutcomeScorer(models, space.score_cache), core)
@@ -89,7 +89,12 @@ def audit(
 
 @outcomes.command()
 @click.option("--input", "source", type=PATH, required=True, help="A table with the columns text_a, text_b and label.")
-@click.option("--output", type=PATH, required=True, help="A folder, to use as --outcome-model.")
+@click.option(
+    "--output",
+    type=Output("adapter_config.json", "adapter_model.safetensors", "wording.json"),
+    required=True,
+    help="A folder, to use as --outcome-model.",
+)
 @base_option
 @click.option("--epochs", type=click.IntRange(1), default=3, show_default=True)
 @registry_option

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from linkage.cli import options
-from linkage.cli.options import PATH
+from linkage.cli.options import Output
 from linkage.cli.printing import print_rows
 
 _EXAMPLES = 10
@@ -85,7 +85,7 @@ def explain(record_id: str, workspace: Path, list_name: str | None, row: int | N
 
 
 @click.command()
-@click.option("--output", type=PATH, default="report.html", show_default=True)
+@click.option("--output", type=Output(), default="report.html", show_default=True)
 @options.workspace
 @options.list_name
 def report(output: Path, workspace: Path, list_name: str | None) -> None:

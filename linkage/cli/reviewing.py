@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from linkage.cli import options
-from linkage.cli.options import PATH
+from linkage.cli.options import PATH, Output
 
 by_option = click.option(
     "--by", envvar="TRIAL_LINK_REVIEWER", default=getpass.getuser, help="Who decides. [default: your login]"
@@ -19,7 +19,7 @@ by_option = click.option(
 @by_option
 @click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes any free port.")
 @click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
-@click.option("--export", "export_to", type=PATH, help="Write the queue to this xlsx file instead.")
+@click.option("--export", "export_to", type=Output(), help="Write the queue to this xlsx file instead.")
 @click.option("--import", "import_from", type=PATH, help="Apply the decisions filled into such a file.")
 @click.pass_context
 def review(
@@ -40,8 +40,8 @@ def review(
     trial-link review --import queue.xlsx
     """
     from linkage.results.store import reading
-    from linkage.review.exchange import export_queue
     from linkage.review.server import serve
+    from linkage.review.sheet import export_queue
     from linkage.workspace.layout import Workspace
 
     if export_to and import_from:
@@ -50,9 +50,9 @@ def review(
         return context.invoke(import_decisions, path=import_from, workspace=workspace, by=by)
     with reading(Workspace(workspace)) as results:
         list_name = list_name and results.choose_list(list_name)
-        if export_to:
-            count = export_queue(results, list_name, export_to)
-            return click.echo(f"{count:,} rows are in {export_to}. Fill in your_decision, then --import it.", err=True)
+    if export_to:
+        count = export_queue(Workspace(workspace), list_name, export_to)
+        return click.echo(f"{count:,} rows are in {export_to}. Fill in your_decision, then --import it.", err=True)
     serve(Workspace(workspace), list_name, by, port, open_browser=not no_browser)
 
 
@@ -62,13 +62,22 @@ def review(
 @click.option("--reject", metavar="NCT_ID", help="The record is not this study.")
 @click.option("--no-match", is_flag=True, help="The record has no study in the registry.")
 @click.option("--undo", is_flag=True, help="Take back the record's latest decision.")
+@click.option("--reattach", metavar="REFERENCE", help="Give the record what `sql detached-decisions` lists under this.")
 @click.option("--note", default="", help="Why.")
 @by_option
 @options.workspace
 @options.list_name
 @options.row
 def decide(
-    record_id: str, undo: bool, note: str, by: str, workspace: Path, list_name: str | None, row: int | None, **said: str
+    record_id: str,
+    undo: bool,
+    reattach: str | None,
+    note: str,
+    by: str,
+    workspace: Path,
+    list_name: str | None,
+    row: int | None,
+    **said: str,
 ) -> None:
     """Record a decision. It holds in every later run.
 
@@ -77,24 +86,29 @@ def decide(
     """
     from linkage.registry.reader import Registry
     from linkage.results import deciding
+    from linkage.results.safekeeping import whole_store
     from linkage.results.store import reading
+    from linkage.verdicts.history import row_finder
     from linkage.workspace.decisions import Action
     from linkage.workspace.layout import Workspace
 
     actions = [Action(action) for action, given in said.items() if given]
-    if len(actions) + undo != 1:
-        raise click.UsageError("Give one of --accept, --reject, --no-match and --undo.")
+    if len(actions) + undo + bool(reattach) != 1:
+        raise click.UsageError("Give one of --accept, --reject, --no-match, --undo and --reattach.")
     space = Workspace(workspace)
     with reading(space) as results:
         name, record = results.find_record(record_id, list_name, row)
+        subject = deciding.ListRow(name, record, row_finder(results.records(name)))
     if undo:
-        deciding.undo_latest(space, name, record)
+        deciding.undo_latest(space, subject)
+    elif reattach:
+        deciding.reattach(space, subject, reattach, by=by, note=note)
     else:
         with Registry(space) as registry:
-            decision = deciding.make_decision(
-                registry, name, record, actions[0], str(said[actions[0]]), by=by, note=note
-            )
-        deciding.record_decisions(space, [decision])
+            decision = deciding.make_decision(registry, subject, actions[0], str(said[actions[0]]), by=by, note=note)
+        whole_store(space).add([decision])
+    if not deciding.show_decisions(space, [name]):
+        return
     with reading(space) as results:
         link = results.link(name, record)
     click.echo(
@@ -108,7 +122,7 @@ def decisions() -> None:
 
 
 @decisions.command("export")
-@click.argument("path", type=PATH)
+@click.argument("path", type=Output())
 @options.workspace
 def export_decisions(path: Path, workspace: Path) -> None:
     """Write every decision to a .csv, .jsonl, .parquet or .xlsx file."""
@@ -125,13 +139,16 @@ def export_decisions(path: Path, workspace: Path) -> None:
 @options.encoding
 def import_decisions(path: Path, workspace: Path, by: str, encoding: str) -> None:
     """Add the decisions from an exported file or a filled-in queue: all of them, or none."""
-    from linkage.results.deciding import record_decisions
+    from linkage.results.deciding import show_decisions
+    from linkage.results.safekeeping import whole_store
     from linkage.review.exchange import read_decisions
     from linkage.workspace.layout import Workspace
 
     space = Workspace(workspace)
-    found = read_decisions(space, path, by, encoding)
-    click.echo(f"Imported {record_decisions(space, found):,} new decisions, of {len(found):,} in the file.", err=True)
+    found, skipped = read_decisions(space, path, by, encoding)
+    added = whole_store(space).add(found)
+    show_decisions(space, {decision.list_name for decision in found})
+    click.echo(f"Imported {added:,} new decisions, of {len(found) + skipped:,} in the file.", err=True)
 
 
 COMMANDS = (review, decide, decisions)

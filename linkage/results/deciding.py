@@ -1,36 +1,56 @@
 """Turning what a person says about a record into a stored decision."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
 
-from linkage.errors import InputError
+from linkage.errors import InputError, TrialLinkError
 from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.results.publish import publish_decisions
-from linkage.results.store import reading
+from linkage.results.safekeeping import back_up, whole_store
 from linkage.text.identifiers import declared_ids
-from linkage.verdicts.history import histories
-from linkage.workspace.decisions import Action, Decision, DecisionStore
+from linkage.verdicts.following import RowFinder
+from linkage.verdicts.history import histories, owners
+from linkage.workspace.decisions import Action, Decision, now
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class ListRow:
+    """`finder` has the rest of the record's list."""
+
+    list_name: str
+    record: Record
+    finder: RowFinder
+
+    def description(self) -> dict[str, Any]:
+        """The fields of a decision that say which row it is about."""
+        record = self.record
+        return {
+            "list_name": self.list_name,
+            "record_id": record.record_id,
+            "title": record.title,
+            "declared_nct_id": record.declared[0].nct_id if record.declared else "",
+            "record_key": record.key,
+            "fingerprint": record.fingerprint,
+            "cells_digest": record.cells_digest,
+            "last_seen": self.finder.sighting(record).to_text(),
+        }
+
+
 def make_decision(
-    registry: Registry, list_name: str, record: Record, action: Action, typed_id: str, *, by: str, note: str = ""
+    registry: Registry, row: ListRow, action: Action, typed_id: str, *, by: str, note: str = ""
 ) -> Decision:
     return Decision(
-        list_name=list_name,
-        record_id=record.record_id,
         action=action,
         nct_id="" if action == Action.NO_MATCH else study_named(registry, typed_id),
         decided_by=person(by),
         note=note.strip(),
-        title=record.title,
-        declared_nct_id=record.declared[0].nct_id if record.declared else "",
-        record_key=record.key,
-        fingerprint=record.fingerprint,
-        cells_digest=record.cells_digest,
+        **row.description(),
     )
 
 
@@ -52,22 +72,44 @@ def study_named(registry: Registry, typed: str) -> str:
     return found[named[0].nct_id]
 
 
-def record_decisions(workspace: Workspace, decisions: Sequence[Decision]) -> int:
-    """Store them, all or none, and show them in `links`. Returns how many were new."""
-    added = DecisionStore(workspace.decisions).add(decisions)
-    names, matched = {decision.list_name for decision in decisions}, set()
-    if workspace.results.exists() and decisions:
-        matched = publish_decisions(workspace, names)
-    for name in sorted(names - matched):
-        log.warning("There is no list called '%s' here yet. Its decisions apply once it is matched by that name.", name)
-    return added
-
-
-def undo_latest(workspace: Workspace, list_name: str, record: Record) -> None:
-    store = DecisionStore(workspace.decisions)
-    with reading(workspace) as results:
-        own = histories(results.records(list_name), store.in_force(list_name)).get(record.key)
+def undo_latest(workspace: Workspace, row: ListRow) -> None:
+    store = whole_store(workspace)
+    own = histories(row.finder.records, store.in_force(row.list_name)).get(row.record.key)
     if not own:
-        raise InputError(f"The record '{record.record_id}' has no decision to undo.")
+        raise InputError(f"The record '{row.record.record_id}' has no decision to undo.")
     store.undo(own.decisions[-1])
-    publish_decisions(workspace, [list_name])
+
+
+def reattach(workspace: Workspace, row: ListRow, reference: str, *, by: str, note: str) -> None:
+    """The decisions are made afresh, since a person now vouches that they fit this row as it reads today."""
+    store = whole_store(workspace)
+    owner_of = owners(row.finder.records, store.in_force(row.list_name))
+    detached = [one for one, owner in owner_of.items() if not owner and one.reference == reference.strip().lower()]
+    if not detached:
+        raise InputError(
+            f"The list '{row.list_name}' has no detached decision with the reference '{reference}'. "
+            "`trial-link sql detached-decisions` shows them."
+        )
+
+    def afresh(old: Decision) -> Decision:
+        notes = f"First decided by {old.decided_by} on {old.decided_at[:10]}.", old.note, note.strip()
+        made = {"decided_by": person(by), "decided_at": now(), "note": " ".join(filter(None, notes)), "sheet": ""}
+        return replace(old, **row.description() | made)
+
+    store.add(list(map(afresh, detached)), undoing=detached)
+
+
+def show_decisions(workspace: Workspace, list_names: Collection[str]) -> bool:
+    """Bring `links` and the backups up to date, and say whether `links` is. What is stored holds either way."""
+    matched: set[str] = set()
+    try:
+        back_up(workspace)
+        if workspace.results.exists() and list_names:
+            matched = publish_decisions(workspace, list_names)
+    except (TrialLinkError, OSError) as error:
+        cause = str(error).split(". ")[0]  # the rest is advice to run again, which would decide twice
+        log.warning("This is saved, but will show in `links` only after the next run. %s.", cause.rstrip("."))
+        return False
+    for name in sorted(set(list_names) - matched):
+        log.warning("There is no list called '%s' here yet. Its decisions apply once it is matched by that name.", name)
+    return True

@@ -1,5 +1,6 @@
 """Tables as files: CSV, Parquet, JSON Lines or xlsx, by the suffix."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,23 +40,14 @@ def links_frame(results: Results, list_name: str) -> pl.DataFrame:
     return pl.DataFrame([*columns[:split], *own, *columns[split:]])
 
 
-def check_output(path: Path, source: object = None) -> None:
+def check_suffix(path: Path) -> None:
     """Before any long work."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"The output's name must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}, unlike {path}.")
-    check_destination(path, source)
-
-
-def check_destination(path: Path, *others: object) -> None:
-    """`others` are the files that the same command reads or writes."""
-    if not path.parent.is_dir() or path.is_dir():
-        raise InputError(f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}.")
-    if any(isinstance(other, Path) and path.resolve() == other.resolve() for other in others):
-        raise InputError(f"That would overwrite {path}, which this command uses too. Choose another name.")
 
 
 def write_frame(frame: pl.DataFrame, path: Path) -> None:
-    check_output(path)
+    check_suffix(path)
     suffix = path.suffix.lower()
     with replacing(path) as draft:
         if suffix == ".xlsx":
@@ -93,11 +85,11 @@ def new_workbook(path: Path) -> Iterator[Any]:
     import xlsxwriter
 
     options = {"strings_to_formulas": False, "strings_to_urls": False, "default_date_format": "yyyy-mm-dd"}
-    try:
-        with xlsxwriter.Workbook(path, options | {"tmpdir": path.parent, "nan_inf_to_errors": True}) as workbook:
-            yield workbook
-    except xlsxwriter.exceptions.FileCreateError as error:
-        raise OSError(str(error)) from error
+    # Made in memory, since xlsxwriter leaves its zip file open when a write fails, and that fails again at exit.
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, options | {"in_memory": True, "nan_inf_to_errors": True}) as workbook:
+        yield workbook
+    path.write_bytes(content.getbuffer())
 
 
 def write_sheet(workbook: Any, frame: pl.DataFrame, name: str = "trial-link") -> Any:

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from linkage.ranking.candidate import Candidate
@@ -12,12 +12,13 @@ from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.results import stored_rows
 from linkage.results.changes import changes_between
+from linkage.results.safekeeping import whole_store
 from linkage.results.store import Results, rewriting
-from linkage.verdicts.history import histories, owners
+from linkage.verdicts.history import histories, owners, sightings
 from linkage.verdicts.settling import decide_all
 from linkage.verdicts.verdict import Verdict
 from linkage.workspace.database import sql, value
-from linkage.workspace.decisions import Decision, DecisionStore
+from linkage.workspace.decisions import Decision
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -58,10 +59,11 @@ def publish_run(results: Results, registry: Registry, run: Run, keep_runs: int) 
 
 def publish_decisions(workspace: Workspace, list_names: Collection[str]) -> set[str]:
     """Bring `links` up to date with people's decisions, and name the lists found. No other row moves."""
+    store = whole_store(workspace)
     with Registry(workspace) as registry, rewriting(workspace) as results:
         found = set(list_names) & set(results.list_names())
         for name in sorted(found):
-            records, decisions = results.records(name), DecisionStore(workspace.decisions).in_force(name)
+            records, decisions = results.records(name), store.in_force(name)
             before, after = _copy_decisions(results, name, records, decisions)
             changed = {key for key, *_ in before ^ after}
             touched = [record for record in records if record.key in changed]
@@ -104,7 +106,10 @@ def _copy_decisions(
 
     before = owned()
     results.delete("decisions", name)
-    results.insert("decisions", [stored_rows.of_decision(*two) for two in owners(records, decisions).items()])
+    owner_of = owners(records, decisions)
+    seen = sightings(records, owner_of)
+    copies = [replace(one, last_seen=seen.get(one, one.last_seen)) for one in decisions]
+    results.insert("decisions", [stored_rows.of_decision(one, owner_of[one]) for one in copies])
     return before, owned()
 
 
@@ -114,7 +119,7 @@ def _warn_of_orphans(decisions: Sequence[Decision], before: _Owned, after: _Owne
         log.warning(
             "Rows that a person had settled were removed, or edited beyond recognition: "
             f'{len(titles)}, such as "{min(titles)}". '
-            "The view `decisions` keeps what was decided, with no record_id."
+            "`trial-link sql detached-decisions` lists them, and `trial-link decide --reattach` gives one a row."
         )
 
 

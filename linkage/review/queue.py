@@ -1,29 +1,26 @@
 """What the review page works on: the queue in memory, and decisions that go to disk at once."""
 
-import logging
 import threading
 from dataclasses import dataclass
 from typing import Any
 
 from linkage.candidates.lexical import LexicalSearch
-from linkage.errors import InputError, TrialLinkError
+from linkage.errors import InputError
 from linkage.ranking.candidate import Candidate
 from linkage.ranking.model import Thresholds
 from linkage.records.record import Record
 from linkage.registry.build import open_registry
 from linkage.registry.study import Study
-from linkage.results.deciding import make_decision, study_named
-from linkage.results.publish import publish_decisions
+from linkage.results.deciding import ListRow, make_decision, show_decisions, study_named
+from linkage.results.safekeeping import whole_store
 from linkage.results.store import reading
 from linkage.review.comparison import side_by_side, summary_of
 from linkage.text.identifiers import declared_ids, identifier_keys
-from linkage.verdicts.history import DecisionHistory, histories
+from linkage.verdicts.history import DecisionHistory, histories, row_finder
 from linkage.verdicts.settling import settle
 from linkage.verdicts.verdict import IdStatus, LinkDecision, Verdict, chances_of
-from linkage.workspace.decisions import Action, Decision, DecisionStore
+from linkage.workspace.decisions import Action, Decision
 from linkage.workspace.layout import Workspace
-
-log = logging.getLogger(__name__)
 
 _CANDIDATES_SHOWN = 4
 _SEARCH_HITS = 8
@@ -45,7 +42,7 @@ class ReviewQueue:
     """Not thread-safe: the server handles one request at a time. Publishing shares nothing with it."""
 
     def __init__(self, workspace: Workspace, list_name: str | None) -> None:
-        self._workspace, self._store = workspace, DecisionStore(workspace.decisions)
+        self._workspace, self._store = workspace, whole_store(workspace)
         self._registry = open_registry(workspace)
         self._made: list[tuple[int, Decision]] = []
         self._timer: threading.Timer | None = None
@@ -97,7 +94,8 @@ class ReviewQueue:
 
     def decide(self, number: int, action: Action, typed_id: str, by: str, note: str) -> dict[str, Any]:
         row = self._row(number)
-        decision = make_decision(self._registry, row.list_name, row.record, action, typed_id, by=by, note=note)
+        subject = ListRow(row.list_name, row.record, row_finder(self._records[row.list_name]))
+        decision = make_decision(self._registry, subject, action, typed_id, by=by, note=note)
         self._store.add([decision])
         self._made.append((number, decision))
         return self._settle_again(number)
@@ -118,10 +116,7 @@ class ReviewQueue:
         self._registry.close()
 
     def publish(self) -> None:
-        try:
-            publish_decisions(self._workspace, self._lists)
-        except TrialLinkError as error:
-            log.warning("The decisions are saved, but will show in `links` only after the next run. %s", error)
+        show_decisions(self._workspace, self._lists)
 
     def _settle_again(self, number: int) -> dict[str, Any]:
         row = self._rows[number]

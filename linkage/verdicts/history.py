@@ -1,19 +1,18 @@
 """Which of today's rows each stored decision belongs to, and whether it is still about the same trial."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-
-from rapidfuzz.distance import OSA
 
 from linkage.profiles.facets import FACETS
 from linkage.records.record import Record
 from linkage.text.normalise import fold
 from linkage.text.words import stem, stems, words
+from linkage.verdicts.following import RowFinder, Sighting
+from linkage.verdicts.wording import without_likes
 from linkage.workspace.decisions import Action, Decision
 
 _FILLER = frozenset(stems("study trial clinical patients treatment evaluate evaluating assess assessing investigate"))
-_SHORTEST_MISSPELT = 5
 
 
 @dataclass
@@ -46,20 +45,45 @@ class DecisionHistory:
         return {*self.rejections, *([self.ruling.nct_id] if self.ruling and self.ruling.nct_id else [])}
 
 
+def row_finder(records: Sequence[Record]) -> RowFinder:
+    return RowFinder(records, is_another_trial)
+
+
 def owners(records: Sequence[Record], decisions: Sequence[Decision]) -> dict[Decision, Record | None]:
-    """A key changes when a row gains or loses a twin. A decision then follows its row, and in doubt no row."""
-    by_key, alike = {record.key: record for record in records}, defaultdict(list)
-    for record in records:
-        alike[record.fingerprint].append(record)
+    """`decisions` are oldest first. Each follows its row, and in doubt no row."""
+    finder, found = row_finder(records), dict[Decision, Record | None]()
+    followed: set[str] = set()
+    for decision in decisions:
+        seen = Sighting.from_text(decision.last_seen) or _first_sighting(finder, decision)
+        row = finder.find(seen) if seen else None
+        if row:
+            followed.add(row.key)
+        elif seen and decision.record_key.startswith("id:"):
+            row = finder.retitled(seen)
+            row = None if row and row.key in followed else row  # its ID has passed to a row that was there all along
+        found[decision] = row
+    return found
 
-    def followed(decision: Decision) -> Record | None:
-        rows = alike[decision.fingerprint]
-        had_no_twin = decision.record_key == decision.fingerprint or decision.record_key.startswith("id:")
-        if had_no_twin and len(rows) == 1:
-            return rows[0]
-        return next((row for row in rows if row.cells_digest == decision.cells_digest), None)
 
-    return {decision: by_key.get(decision.record_key) or followed(decision) for decision in decisions}
+def sightings(records: Sequence[Record], owner_of: Mapping[Decision, Record | None]) -> dict[Decision, str]:
+    """Each decision's next `last_seen`. One whose row has become another trial goes on looking for the old one."""
+    finder = row_finder(records)
+    return {
+        decision: finder.sighting(row).to_text()
+        for decision, row in owner_of.items()
+        if row and not is_another_trial(decision.title, row.title)
+    }
+
+
+def _first_sighting(finder: RowFinder, decision: Decision) -> Sighting | None:
+    """Format 1 noted only a row's key and two hashes. A key that is neither ID nor fingerprint means it had twins."""
+    key = decision.record_key
+    same = [row for row in finder.with_fingerprint(decision.fingerprint) if row.cells_digest == decision.cells_digest]
+    if same:
+        return finder.sighting(next((row for row in same if row.key == key), same[0]))
+    if key.startswith("id:"):
+        return Sighting.alone(decision.record_id, decision.title)
+    return Sighting.alone("", decision.title) if key == decision.fingerprint else None
 
 
 def histories(records: Sequence[Record], decisions: Sequence[Decision]) -> dict[str, DecisionHistory]:
@@ -76,7 +100,7 @@ def is_another_trial(old_title: str, new_title: str) -> bool:
     if old_title == new_title:
         return False
     old, new = ({word for word in words(title) if stem(word) not in _FILLER} for title in (old_title, new_title))
-    lost, gained = _without_likes(old, new), _without_likes(new, old)
+    lost, gained = without_likes(old, new), without_likes(new, old)
     return (
         bool(lost and gained)
         or 2 * len(lost) > len(old)
@@ -84,13 +108,3 @@ def is_another_trial(old_title: str, new_title: str) -> bool:
         or any(len(word) == 1 for word in lost | gained)
         or FACETS["offshoot"].tags_in(fold(old_title)) != FACETS["offshoot"].tags_in(fold(new_title))
     )
-
-
-def _without_likes(own: set[str], others: set[str]) -> set[str]:
-    return {word for word in own - others if not any(_is_same_word(word, other) for other in others)}
-
-
-def _is_same_word(first: str, second: str) -> bool:
-    """A first letter is seldom mistyped, and "atypical" is not "typical"."""
-    could_be_misspelt = (first + second).isalpha() and len(first) >= _SHORTEST_MISSPELT and first[0] == second[0]
-    return stem(first) == stem(second) or (could_be_misspelt and OSA.distance(first, second) == 1)

@@ -8,6 +8,7 @@ from typing import Any
 
 import duckdb
 
+from linkage.errors import InputError
 from linkage.workspace.files import cannot_write, replacing
 
 Connection = duckdb.DuckDBPyConnection
@@ -47,9 +48,16 @@ def read_only(path: Path) -> Connection:
     return connection
 
 
+def check_database_path(folder: Path) -> None:
+    """DuckDB takes what follows a ? for a URL's query, and looks for its journal in the wrong place."""
+    if "?" in str(folder.resolve()):
+        raise InputError(f"A workspace's path cannot have a ? in it, as {folder.resolve()} has. Rename the folder.")
+
+
 @contextmanager
 def new_database(target: Path, *, for_any_client: bool = False) -> Iterator[tuple[Connection, Path]]:
     """Yield an empty database that replaces `target` at the end, and a folder for temporary files."""
+    check_database_path(target.parent)
     with replacing(target) as draft, scratch() as connection:
         options = f"(STORAGE_VERSION {literal(_STORAGE_VERSION)})" if for_any_client else ""
         try:

@@ -1,10 +1,11 @@
 """People's decisions. They cannot be remade, so they have a small SQLite file of their own, written at once."""
 
 import getpass
+import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import astuple, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any, Self
 
 from linkage.errors import StorageError
 from linkage.workspace.database import sql, sql_names
-from linkage.workspace.files import cannot_write
+from linkage.workspace.files import cannot_write, replacing
 
 
 class Action(StrEnum):
@@ -27,7 +28,10 @@ def now() -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Decision:
-    """`title` and `declared_nct_id` are the record's at the time, to notice if it becomes another trial."""
+    """`title` and `declared_nct_id` are the record's at the time, to notice if it becomes another trial.
+
+    `last_seen` describes the row as of the latest run. `sheet` is when the review sheet that it came from was exported.
+    """
 
     list_name: str
     record_id: str
@@ -41,13 +45,23 @@ class Decision:
     record_key: str
     fingerprint: str
     cells_digest: str
+    last_seen: str = field(default="", compare=False)
+    sheet: str = ""
 
     @classmethod
     def of(cls, cells: Mapping[str, Any]) -> Self:
-        return cls(**{name: cells[name] for name in COLUMNS} | {"action": Action(cells["action"])})
+        return cls(**{name: cells[name] for name in COLUMNS if name in cells} | {"action": Action(cells["action"])})
+
+    @property
+    def reference(self) -> str:
+        """What a person calls the row by, once it cannot be found."""
+        return self.cells_digest[:8]
 
 
 COLUMNS = [column.name for column in fields(Decision)]
+_INSERT = f"INSERT OR IGNORE INTO decisions ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})"
+_ONE = "list_name = ? AND record_key = ? AND decided_at = ? AND action = ? AND nct_id = ?"
+_UNDO = f"UPDATE decisions SET undone_at = ? WHERE {_ONE} AND undone_at IS NULL"
 
 
 class DecisionStore:
@@ -56,18 +70,28 @@ class DecisionStore:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def add(self, decisions: Sequence[Decision]) -> int:
+    def add(self, decisions: Sequence[Decision], *, undoing: Sequence[Decision] = ()) -> int:
         """All or none. Returns how many were not there already."""
-        statement = f"INSERT OR IGNORE INTO decisions ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})"
         with self._transaction() as connection:
-            return connection.executemany(statement, map(astuple, decisions)).rowcount if decisions else 0
+            added = connection.executemany(_INSERT, [[getattr(one, name) for name in COLUMNS] for one in decisions])
+            connection.executemany(_UNDO, [(now(), *_identity(one)) for one in undoing])
+            return max(0, added.rowcount)
 
     def undo(self, decision: Decision) -> None:
-        with self._transaction() as connection:
-            connection.execute(
-                "UPDATE decisions SET undone_at = ? WHERE list_name = ? AND record_key = ? AND decided_at = ?",
-                (now(), decision.list_name, decision.record_key, decision.decided_at),
-            )
+        self.add([], undoing=[decision])
+
+    def note_sightings(self, sightings: Mapping[Decision, str]) -> None:
+        if changed := [(seen, *_identity(one)) for one, seen in sightings.items() if seen != one.last_seen]:
+            with self._transaction() as connection:
+                connection.executemany(f"UPDATE decisions SET last_seen = ? WHERE {_ONE}", changed)
+
+    def undone(self) -> list[Decision]:
+        return self._where("undone_at IS NOT NULL")
+
+    def copy_to(self, target: Path) -> None:
+        with replacing(target) as draft, self._transaction() as connection:
+            connection.execute("VACUUM INTO ?", [str(draft)])
+            shutil.copymode(self._path, draft)
 
     def in_force(self, list_name: str | None = None) -> list[Decision]:
         """Oldest first."""
@@ -89,7 +113,7 @@ class DecisionStore:
             found = connection.execute(
                 f"SELECT {', '.join(COLUMNS)} FROM decisions WHERE {condition} ORDER BY decided_at, id", parameters
             )
-            return [Decision.of(row) for row in found]
+            return [Decision.of(dict(row)) for row in found]
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -98,10 +122,17 @@ class DecisionStore:
                 connection.row_factory = sqlite3.Row
                 _bring_up_to_date(connection)
                 yield connection
-        except sqlite3.OperationalError as error:
-            raise cannot_write(self._path, str(error)) from error
         except sqlite3.DatabaseError as error:
-            raise StorageError(f"{self._path} is damaged: {error}. Restore it from a backup.") from error
+            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+                raise cannot_write(self._path, str(error)) from error
+            raise StorageError(
+                f"{self._path} is damaged: {error}. Move it out of the workspace and run again: "
+                "the decisions will be restored from the backups and the results."
+            ) from error
+
+
+def _identity(decision: Decision) -> tuple[str, ...]:
+    return decision.list_name, decision.record_key, decision.decided_at, decision.action, decision.nct_id
 
 
 def _bring_up_to_date(connection: sqlite3.Connection) -> None:

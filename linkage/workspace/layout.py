@@ -8,9 +8,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from linkage.errors import BusyError, InputError, StorageError
+from linkage.workspace.database import check_database_path
 from linkage.workspace.files import read_json, write_json
 from linkage.workspace.migrations import FORMAT_VERSION, migrate
 
+STAMP_NAME = "workspace.json"
+OWN_NAMES = frozenset(
+    {STAMP_NAME, "results.duckdb", "registry.duckdb", "decisions.sqlite", "decision.json", "score-cache.sqlite"}
+    | {"semantic", "sync", "backups"}
+)
 _SECONDS_TO_WAIT = 300
 
 
@@ -25,7 +31,7 @@ class Workspace:
         self.score_cache = self.folder / "score-cache.sqlite"
         self.sync_pages = self.folder / "sync"
         self.backups = self.folder / "backups"
-        self.stamp = self.folder / "workspace.json"
+        self.stamp = self.folder / STAMP_NAME
         if not self.stamp.exists():
             self._start(create)
         # Someone who may only read the folder can still query it as it is.
@@ -51,6 +57,7 @@ class Workspace:
                 f"There is no workspace at {self.folder}. "
                 "Name one with --workspace, or start one with `trial-link match --input FILE --aact DUMP`."
             )
+        check_database_path(self.folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         # Files that lost their stamp may be of any format, and a migration skips a file that has had it.
         has_files = self.results.exists() or self.decisions.exists()

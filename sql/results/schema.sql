@@ -49,8 +49,10 @@ CREATE TABLE store.outcome_findings (
     registry_role VARCHAR, registry_outcome VARCHAR, registry_time_frame VARCHAR, score DOUBLE, registry_date DATE
 );
 
--- A copy, for reading. decisions.sqlite is the original. The ID and key are those of the row as it is now.
+-- A whole copy, for reading and for restoring decisions.sqlite. The first ID and key are the row's as it is now.
 CREATE TABLE store.decisions (
     list_name VARCHAR, record_id VARCHAR, action VARCHAR, nct_id VARCHAR, decided_by VARCHAR, decided_at VARCHAR,
-    note VARCHAR, title VARCHAR, record_key VARCHAR
+    note VARCHAR, title VARCHAR, record_key VARCHAR,
+    reference VARCHAR, former_record_id VARCHAR, former_record_key VARCHAR, declared_nct_id VARCHAR,
+    fingerprint VARCHAR, cells_digest VARCHAR, last_seen VARCHAR, sheet VARCHAR
 );

@@ -58,5 +58,6 @@ JOIN store.verdicts v ON v.list_name = f.list_name AND v.record_key = f.record_k
 ORDER BY f.list_name, r.row_number, f.kind, f.record_outcome, f.registry_outcome;
 
 CREATE VIEW decisions AS
-SELECT * EXCLUDE (record_key) REPLACE (nullif(nct_id, '') AS nct_id, left(decided_at, 26)::TIMESTAMP AS decided_at)
+SELECT list_name, record_id, action, nullif(nct_id, '') AS nct_id, decided_by,
+    left(decided_at, 26)::TIMESTAMP AS decided_at, note, title
 FROM store.decisions;

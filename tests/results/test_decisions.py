@@ -1,3 +1,6 @@
+import re
+import shutil
+
 import pytest
 
 from linkage import pipeline
@@ -88,12 +91,13 @@ def test_bad_decisions_are_refused(office):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "jsonl"])
-def test_export_and_import(office, tmp_path, suffix):
+def test_export_and_import(office, matched_demo, tmp_path, suffix):
     decide(office, "S108", "--accept", COHORT_B, "--note", '=the "second", arm')
     decide(office, "S109", "--no-match")
     office.run("decisions", "export", tmp_path / f"kept.{suffix}")
     exported = office.sql("FROM decisions")
-    (office.workspace / "decisions.sqlite").unlink()
+    shutil.rmtree(office.workspace)
+    shutil.copytree(matched_demo.workspace, office.workspace)
     for new in (2, 0):
         assert f"Imported {new} new" in office.run("decisions", "import", tmp_path / f"kept.{suffix}").stderr
     assert office.sql("FROM decisions") == exported
@@ -119,6 +123,29 @@ def test_it_never_jumps_to_a_twin_row(office):
     assert "had settled were removed" in match_rows(office, "Title|Ward", second).stderr
     assert state(office, "1") == ("review", None, "model")
     assert office.sql("SELECT record_id, title FROM decisions") == [{"record_id": None, "title": PLATFORM}]
+
+
+def test_a_detached_decision_is_listed_and_can_be_reattached(office):
+    decide(office, "S108", "--accept", COHORT_B, "--note", "From the protocol")
+    edit(office.list, "S108|Open|Thoracic", "S208|Open|Thoracic")
+    edit(office.list, PLATFORM, "The lung platform")
+    assert "detached-decisions" in office.match().stderr
+    [detached] = office.sql("detached-decisions")
+    assert (detached["former_record_id"], detached["title"], detached["nct_id"]) == ("S108", PLATFORM, COHORT_B)
+    assert "no detached decision" in decide(office, "S208", "--reattach", "0000", expect=3).stderr
+    office.run("decide", "S208", "--reattach", detached["reference"], "--by", "clerk")
+    assert state(office, "S208") == ("linked", COHORT_B, "clerk")
+    assert re.search("First decided by reviewer on .* From the protocol", office.links()["S208"]["reason"])
+    assert office.sql("detached-decisions") == []
+
+
+def test_a_twin_that_came_later_does_not_inherit_it(office):
+    decide(office, "S108", "--accept", COHORT_B)
+    append(office.list, f"S300|Open|Thoracic|Harbourside Cancer Group||{PLATFORM}|||")
+    office.match()
+    drop_lines(office.list, "S108")
+    office.match()
+    assert state(office, "S300") == ("review", None, "model")
 
 
 def test_undo_follows_a_row_that_moved(office):

@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 from linkage.workspace.layout import Workspace
-from tests.helpers import KILL_AFTER, append, drop_lines
+from tests.helpers import DEMO_DUMP, KILL_AFTER, append, drop_lines, edit, run
 
 # The kernel refuses to let any file pass this size, as it does when a disk is full.
 FILL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
@@ -120,13 +120,65 @@ def test_a_damaged_file_that_can_be_remade(night, name):
     assert_recovers(night)
 
 
+def zero_a_block(path, table):
+    """The file still opens, since DuckDB checks a block only when it reads it."""
+    with duckdb.connect(path, read_only=True) as connection:
+        [(block,)] = connection.sql(f"SELECT max(block_id) FROM pragma_storage_info('{table}')").fetchall()
+    with path.open("rb+") as file:
+        file.seek(3 * 4096 + block * 2**18)
+        file.write(bytes(2**18))
+
+
 def test_damage_deep_in_the_results_is_named(night):
     results = night.workspace / "results.duckdb"
-    with duckdb.connect(results, read_only=True) as connection:
-        [(block,)] = connection.sql("SELECT max(block_id) FROM pragma_storage_info('store.records')").fetchall()
-    content = bytearray(results.read_bytes())
-    content[3 * 4096 + block * 2**18 + 100] ^= 0xFF
-    results.write_bytes(content)
+    zero_a_block(results, "store.records")
     assert "delete it and run `trial-link match` again" in night.match(expect=7).stderr
+    assert "results.duckdb is damaged" in night.run("sql", "FROM links", expect=7).stderr
     results.unlink()
     assert_recovers(night)
+
+
+def test_damage_deep_in_the_registry_is_named_and_the_same_dump_mends_it(office):
+    registry = office.workspace / "registry.duckdb"
+    edit(office.list, "Sleep coaching for night-shift nurses", "Music during colonoscopy")
+    zero_a_block(registry, "studies")
+    assert "registry.duckdb is damaged" in office.run("match", "--input", office.list, expect=7).stderr
+    assert "registry.duckdb is damaged" in office.run("sql", "FROM registry.studies", expect=7).stderr
+    assert "Making it again" in office.match().stderr
+    assert office.links()["S112"]["id_status"] == "conflict"
+    zero_a_block(registry, "studies")
+    assert "Making it again" in office.run("ingest", "--aact", office.dump).stderr
+
+
+def test_a_new_dump_mends_it_too(night):
+    zero_a_block(night.workspace / "registry.duckdb", "studies")
+    assert_recovers(night)
+
+
+def test_a_question_mark_in_the_workspaces_path(tmp_path):
+    message = run("ingest", "--aact", DEMO_DUMP, "--workspace", tmp_path / "why?" / "here", expect=3).stderr
+    assert "cannot have a ?" in message
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_full_disk_during_xlsx_output(office):
+    job = office.spawn("review", "--export", office.folder / "queue.xlsx", before=FILL_DISK.replace("20_000", "2_000"))
+    [message] = job.communicate()[1].splitlines()
+    assert (job.returncode, "free space" in message) == (7, True)
+    assert not list(office.folder.glob("*queue*"))
+
+
+def test_a_decision_that_is_saved_on_a_full_disk_says_so(office):
+    job = office.spawn("decide", "S109", "--no-match", before=FILL_DISK.replace("20_000", "100_000"))
+    message = job.communicate()[1]
+    assert (job.returncode, "This is saved" in message, "unchanged" in message) == (0, True, False)
+    assert office.links()["S109"]["decision"] == "review"
+    office.match()
+    assert office.links()["S109"]["decision"] == "no_match"
+
+
+def test_a_decision_that_cannot_be_saved_never_applies(office):
+    job = office.spawn("decide", "S109", "--no-match", before=FILL_DISK.replace("20_000", "2_000"))
+    assert "free space" in job.communicate()[1]
+    assert job.returncode == 7
+    assert "no decision to undo" in office.run("decide", "S109", "--undo", expect=3).stderr

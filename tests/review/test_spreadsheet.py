@@ -1,6 +1,6 @@
 import openpyxl
 
-from tests.helpers import COHORT_A, COHORT_B, NEOADJUVANT
+from tests.helpers import COHORT_A, COHORT_B, NEOADJUVANT, edit
 
 
 def filled_queue(office, answers):
@@ -45,3 +45,56 @@ def test_importing_again_keeps_a_later_correction(office):
     assert "Imported 0 new" in message
     assert "Row 3 was imported before" in message
     assert office.links()["S108"]["nct_id"] == COHORT_A
+
+
+def answer_again(path, row, answer):
+    workbook = openpyxl.load_workbook(path)
+    workbook.active.cell(row, 2).value = answer
+    workbook.save(path)
+
+
+def test_an_old_sheet_gives_way_to_what_came_since(office):
+    path = filled_queue(office, ["no match", COHORT_B, "no match"])
+    office.run("decide", "S103", "--accept", NEOADJUVANT, "--by", "colleague")
+    edit(office.list, "Cancer Group||Platform", f"Cancer Group|{COHORT_A}|Platform")
+    office.match()
+    message = office.run("review", "--import", path).stderr
+    assert "Row 2 was decided by colleague" in message
+    assert f"Row 3 has been given {COHORT_A} in the list, so its answer for S108 is skipped" in message
+    assert "Imported 1 new decisions, of 3" in message
+    links = office.links()
+    assert [links[name]["nct_id"] for name in ("S103", "S108")] == [NEOADJUVANT, COHORT_A]
+    assert links["S109"]["decision"] == "no_match"
+
+
+def test_a_sheet_can_correct_its_own_answer(office):
+    path = filled_queue(office, [None, COHORT_B, None])
+    office.run("review", "--import", path)
+    answer_again(path, 3, COHORT_A)
+    office.run("review", "--import", path)
+    assert office.links()["S108"]["nct_id"] == COHORT_A
+
+
+def test_an_answer_follows_its_row_through_renumbering(office):
+    path, title = office.folder / "queue.xlsx", office.links()["S108"]["title"]
+    office.list.write_text(f"ID|Title|Ward\n1|{title}|east\n2|{title}|west\n")
+    office.match("--allow-shrink")
+    office.run("review", "--export", path)
+    answer_again(path, 3, COHORT_B)
+    office.list.write_text(f"ID|Title|Ward\n1|Tea for gout|north\n2|{title}|east\n3|{title}|west\n")
+    office.match()
+    office.run("review", "--import", path)
+    assert [office.links()[number]["nct_id"] for number in "23"] == [None, COHORT_B]
+
+
+def test_an_export_never_overwrites_work(office):
+    path = filled_queue(office, [None, "maybe", None])
+    for answer in ("maybe", COHORT_B):
+        answer_again(path, 3, answer)
+        before = path.read_bytes()
+        assert "never imported" in office.run("review", "--export", path, expect=3).stderr
+        assert path.read_bytes() == before
+    office.run("review", "--import", path)
+    assert "2 rows are in" in office.run("review", "--export", path).stderr
+    office.run("decisions", "export", path)
+    assert "not a review sheet" in office.run("review", "--export", path, expect=3).stderr

@@ -1,0 +1,99 @@
+"""Keeping people's decisions safe. The store never deletes, so whatever a copy has and it lacks was lost."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from linkage.errors import StorageError
+from linkage.records.record import Record
+from linkage.results.store import reading
+from linkage.verdicts.history import owners, sightings
+from linkage.workspace.database import sql
+from linkage.workspace.decisions import Decision, DecisionStore
+from linkage.workspace.layout import Workspace
+
+log = logging.getLogger(__name__)
+
+_BACKUPS_KEPT = 7
+
+
+def whole_store(workspace: Workspace) -> DecisionStore:
+    """The store, after anything that it has lost is put back from the latest backup and the results."""
+    # The copies are read first, so that a decision which is being made meanwhile cannot seem lost.
+    (backed_up, undone), published = _latest_backup(workspace), _published(workspace)
+    store = DecisionStore(workspace.decisions)
+    held = set(map(_gist, store.history()))
+    fresher = {_gist(one): one.last_seen for one in published}
+    lost = [one for one in backed_up if _gist(one) not in held]
+    lost = [replace(one, last_seen=fresher.get(_gist(one)) or one.last_seen) for one in lost]
+    held |= set(map(_gist, lost))
+    lost += [one for one in published if _gist(one) not in held]
+    revived = set(undone) & set(store.in_force()) if undone else set()
+    if lost or revived:
+        store.add(lost, undoing=undone)
+        log.warning(
+            "%s had lost %s of its entries. They are restored from the backups and the results.",
+            workspace.decisions,
+            f"{len(lost) + len(revived):,}",
+        )
+    return store
+
+
+def back_up(workspace: Workspace) -> None:
+    """One file for each of the latest days on which the decisions changed."""
+    with workspace.lock("backups", wait=True):
+        store = whole_store(workspace)
+        if (store.history(), store.undone()) == _latest_backup(workspace):
+            return
+        workspace.backups.mkdir(exist_ok=True)
+        store.copy_to(workspace.backups / f"decisions-{date.today()}.sqlite")
+        for old in _backups(workspace)[_BACKUPS_KEPT:]:
+            old.unlink()
+
+
+def note_rows(store: DecisionStore, list_name: str, records: Sequence[Record]) -> None:
+    """Note how each decided row looks now, so that the next run has only a day's edits to see through."""
+    store.note_sightings(sightings(records, owners(records, store.in_force(list_name))))
+
+
+def note_unseen_rows(workspace: Workspace, list_name: str) -> None:
+    """Decisions of format 1 have no sighting, and the previous run's rows can still give them one."""
+    store = whole_store(workspace)
+    if workspace.results.exists() and not all(one.last_seen for one in store.in_force(list_name)):
+        with reading(workspace) as results:
+            keys = results.rows(sql("results/unseen_rows"), list_name)
+            records = results.records(list_name) if keys else []
+        note_rows(store, list_name, records)
+
+
+def _backups(workspace: Workspace) -> list[Path]:
+    """The latest first."""
+    return sorted(workspace.backups.glob("decisions-????-??-??.sqlite"), reverse=True)
+
+
+def _latest_backup(workspace: Workspace) -> tuple[list[Decision], list[Decision]]:
+    """All its decisions, and the undone ones. A backup that is damaged or empty gives way to the one before."""
+    for backup in map(DecisionStore, _backups(workspace)):
+        try:
+            if history := backup.history():
+                return history, backup.undone()
+        except StorageError:
+            continue
+    return [], []
+
+
+def _published(workspace: Workspace) -> list[Decision]:
+    if not workspace.results.exists():
+        return []
+    try:
+        with reading(workspace) as results:
+            return list(map(Decision.of, results.rows(sql("results/copied_decisions"))))
+    except StorageError:
+        return []  # damaged results must not stop an export, and whatever needs them names the damage
+
+
+def _gist(decision: Decision) -> tuple[str, ...]:
+    """What every copy has, even one of format 1."""
+    return decision.list_name, decision.decided_at, decision.action, decision.nct_id, decision.title
