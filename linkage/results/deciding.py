@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from linkage.errors import InputError, TrialLinkError
@@ -13,7 +13,7 @@ from linkage.results.safekeeping import back_up, whole_store
 from linkage.text.identifiers import declared_ids
 from linkage.verdicts.following import RowFinder
 from linkage.verdicts.history import histories, owners
-from linkage.workspace.decisions import Action, Decision, now
+from linkage.workspace.decisions import Action, Decision
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -93,8 +93,8 @@ def reattach(workspace: Workspace, row: ListRow, reference: str, *, by: str, not
 
     def afresh(old: Decision) -> Decision:
         notes = f"First decided by {old.decided_by} on {old.decided_at[:10]}.", old.note, note.strip()
-        made = {"decided_by": person(by), "decided_at": now(), "note": " ".join(filter(None, notes)), "sheet": ""}
-        return replace(old, **row.description() | made)
+        new_note = " ".join(filter(None, notes))
+        return Decision(action=old.action, nct_id=old.nct_id, decided_by=person(by), note=new_note, **row.description())
 
     store.add(list(map(afresh, detached)), undoing=detached)
 

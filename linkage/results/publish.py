@@ -12,7 +12,7 @@ from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.results import stored_rows
 from linkage.results.changes import changes_between
-from linkage.results.safekeeping import whole_store
+from linkage.results.safekeeping import note_rows, whole_store
 from linkage.results.store import Results, rewriting
 from linkage.verdicts.history import histories, owners, sightings
 from linkage.verdicts.settling import decide_all
@@ -65,6 +65,7 @@ def publish_decisions(workspace: Workspace, list_names: Collection[str]) -> set[
         for name in sorted(found):
             records, decisions = results.records(name), store.in_force(name)
             before, after = _copy_decisions(results, name, records, decisions)
+            note_rows(store, name, records)
             changed = {key for key, *_ in before ^ after}
             touched = [record for record in records if record.key in changed]
             candidates, decided = results.candidates(name, changed), histories(records, decisions)

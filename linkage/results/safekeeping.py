@@ -6,6 +6,8 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+import duckdb
+
 from linkage.errors import StorageError
 from linkage.records.record import Record
 from linkage.results.store import reading
@@ -42,15 +44,18 @@ def whole_store(workspace: Workspace) -> DecisionStore:
 
 
 def back_up(workspace: Workspace) -> None:
-    """One file for each of the latest days on which the decisions changed."""
-    with workspace.lock("backups", wait=True):
-        store = whole_store(workspace)
-        if (store.history(), store.undone()) == _latest_backup(workspace):
-            return
-        workspace.backups.mkdir(exist_ok=True)
-        store.copy_to(workspace.backups / f"decisions-{date.today()}.sqlite")
-        for old in _backups(workspace)[_BACKUPS_KEPT:]:
-            old.unlink()
+    """One file for each of the latest days on which the decisions changed. A failure stops nothing else."""
+    store = whole_store(workspace)
+    if (store.history(), store.undone()) == _latest_backup(workspace):
+        return
+    try:
+        with workspace.lock("backups", wait=True):
+            workspace.backups.mkdir(exist_ok=True)
+            store.copy_to(workspace.backups / f"decisions-{date.today()}.sqlite")
+            for old in _backups(workspace)[_BACKUPS_KEPT:]:
+                old.unlink()
+    except (StorageError, OSError):
+        log.warning("The decisions could not be backed up. Check %s and its free space.", workspace.backups)
 
 
 def note_rows(store: DecisionStore, list_name: str, records: Sequence[Record]) -> None:
@@ -90,8 +95,8 @@ def _published(workspace: Workspace) -> list[Decision]:
     try:
         with reading(workspace) as results:
             return list(map(Decision.of, results.rows(sql("results/copied_decisions"))))
-    except StorageError:
-        return []  # damaged results must not stop an export, and whatever needs them names the damage
+    except (StorageError, duckdb.BinderException):
+        return []  # damaged or unmigrated results must not stop an export, and whatever needs them says so
 
 
 def _gist(decision: Decision) -> tuple[str, ...]:

@@ -108,8 +108,8 @@ def _record_meant(finder: RowFinder, cells: Cells) -> Record | None:
     key, title = cells["record_key"], cells["title"]
     seen = Sighting.from_text(cells.get("last_seen", ""))
     if not seen and key.startswith("id:"):
-        seen = Sighting.alone(key.removeprefix("id:"), title)
-    # Any other key is a hash of the row.
+        seen = finder.by_id_alone(key.removeprefix("id:"), title)
+    # Any other key of format 1 is a hash of the row.
     record = finder.find(seen) if seen else next((row for row in finder.records if row.key == key), None)
     return None if record is None or is_another_trial(title, record.title) else record
 

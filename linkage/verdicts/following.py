@@ -43,10 +43,6 @@ class Sighting(NamedTuple):
     position: int
 
     @classmethod
-    def alone(cls, own_id: str, title: str) -> Self:
-        return cls((Look(_plain(own_id), title),), 0)
-
-    @classmethod
     def from_text(cls, text: str) -> Self | None:
         """The text may have been through a spreadsheet, or be absent from an older file."""
         try:
@@ -87,6 +83,11 @@ class RowFinder:
         if len(rows) != 1 or any(twin.key not in taken for twin in self._titled(seen.own.title)):
             return None
         return rows[0] if self._is_another_trial(seen.own.title, rows[0].title) else None
+
+    def by_id_alone(self, own_id: str, title: str) -> Sighting | None:
+        """Format 1 noted no twins, so a row with another ID may have been there all along."""
+        look = Look(_plain(own_id), title)
+        return Sighting((look,), 0) if not self._by_id or look.own_id in self._by_id else None
 
     def with_fingerprint(self, fingerprint: str) -> list[Record]:
         return self._by_fingerprint.get(fingerprint, [])

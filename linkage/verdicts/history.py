@@ -77,13 +77,12 @@ def sightings(records: Sequence[Record], owner_of: Mapping[Decision, Record | No
 
 def _first_sighting(finder: RowFinder, decision: Decision) -> Sighting | None:
     """Format 1 noted only a row's key and two hashes. A key that is neither ID nor fingerprint means it had twins."""
-    key = decision.record_key
-    same = [row for row in finder.with_fingerprint(decision.fingerprint) if row.cells_digest == decision.cells_digest]
-    if same:
+    key, alike = decision.record_key, finder.with_fingerprint(decision.fingerprint)
+    if same := [row for row in alike if row.cells_digest == decision.cells_digest]:
         return finder.sighting(next((row for row in same if row.key == key), same[0]))
     if key.startswith("id:"):
-        return Sighting.alone(decision.record_id, decision.title)
-    return Sighting.alone("", decision.title) if key == decision.fingerprint else None
+        return finder.by_id_alone(decision.record_id, decision.title)
+    return finder.sighting(alike[0]) if key == decision.fingerprint and len(alike) == 1 else None
 
 
 def histories(records: Sequence[Record], decisions: Sequence[Decision]) -> dict[str, DecisionHistory]:

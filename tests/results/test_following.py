@@ -74,3 +74,4 @@ def test_a_deleted_rows_number_does_not_unsettle_the_row_that_takes_it():
 def test_a_decision_of_format_1_is_followed_too():
     old = replace(decided(rows("ID|Title; 0041|T; 0052|X"), 1), last_seen="")
     assert places(rows("ID|Title; 52|X; 41|T"), [old]) == [2]
+    assert places(rows("ID|Title; 52|X; 77|T"), [old]) == [None]

@@ -89,6 +89,12 @@ def test_backups_rotate_only_when_decisions_change(decided):
     assert DecisionStore(newest).in_force()[-1].nct_id == COHORT_A
 
 
+def test_a_backup_that_fails_stops_nothing(office):
+    (office.workspace / "backups").write_text("in the way")
+    assert "could not be backed up" in office.run("decide", "S109", "--no-match").stderr
+    assert office.links()["S109"]["decision"] == "no_match"
+
+
 def test_the_partial_copy_of_format_1_restores_them_too(format_1):
     (format_1.workspace / "decisions.sqlite").unlink()
     edit(format_1.list, "Study Number", "Shelf")
