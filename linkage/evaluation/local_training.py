@@ -27,6 +27,7 @@ FEWEST_LABELS = 50
 _ROUNDS = 60
 # Rows that are already plain can always be made a little plainer, which is no reason to leave the shipped model.
 _SMALLEST_GAIN = 0.01
+_SURELY_CONFIRMED = 0.95
 
 
 class TrainingReport(NamedTuple):
@@ -60,7 +61,9 @@ def train_locally(workspace: Workspace, list_name: str | None, truth: Truth | No
     rankers = (lambda _: shipped.final, finals.__getitem__)
     old, new = (figures(scored_guesses(plain, guesses(whole, final), thresholds)) for final in rankers)
     both = [guesses(stacked([whole, absent]), final) for final in rankers]
-    wrong = [len(each.filter(pl.col("chance") >= thresholds.link, ~pl.col("is_answer"))) for each in both]
+    wrong = [
+        len(each.filter(pl.col("chance") >= thresholds.link, ~pl.col("is_answer"), ~pl.col("differs"))) for each in both
+    ]
     losses = [-np.log(each["truth_chance"].clip(1e-4, 1).to_numpy()) * each["weight"].to_numpy() for each in both]
     table = [(name, str(old[name]), str(new[name])) for name in old]
     table.append(("wrong links, counting rows with their answer hidden", str(wrong[0]), str(wrong[1])))
@@ -74,11 +77,12 @@ def train_locally(workspace: Workspace, list_name: str | None, truth: Truth | No
 
 
 def _examples(results: Results, list_name: str, truth: Truth) -> list[Example]:
-    """The model's own unaided links are no labels. The records' IDs are hidden, since they are the answers."""
+    """The model's own links are no labels, nor are IDs that it barely confirmed. The records' IDs are hidden."""
     examples, records = [], results.records(list_name)
     for link in results.rows("FROM links WHERE list_name = ?", list_name):
         record = records[link["row_number"] - 1]
         is_confirmed = link["decision"] == LinkDecision.LINKED and link["id_status"] != IdStatus.MISSING
+        is_confirmed = is_confirmed and (link["probability_with_id"] or link["probability"] or 0) >= _SURELY_CONFIRMED
         if record.record_id in truth or link["decided_by"] != "model" or is_confirmed:
             answer = truth.get(record.record_id, link["nct_id"])
             examples.append(Example(replace(record, nct_cell=""), answer, answer or record.fingerprint))

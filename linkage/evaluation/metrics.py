@@ -52,9 +52,10 @@ def scored_guesses(plain: ExampleTable, guesses: pl.DataFrame, thresholds: Thres
     """An example that has no guess had no candidates."""
     found = set(plain.table.filter("is_answer")["row"])
     scored = [Scored(one.answer, LinkDecision.NO_MATCH, None, 0, False) for one in plain.examples]
-    for row, best, chance, any_chance in guesses.select("row", "nct_id", "chance", "any_chance").iter_rows():
-        scored[row] = Scored(
-            scored[row].answer, decision_by_text(chance, any_chance, thresholds), best, chance, row in found
+    for one in guesses.iter_rows(named=True):
+        decision = decision_by_text(one["chance"], one["any_chance"], thresholds, differs=one["differs"])
+        scored[one["row"]] = Scored(
+            scored[one["row"]].answer, decision, one["nct_id"], one["chance"], one["row"] in found
         )
     return scored
 

@@ -32,10 +32,14 @@ from linkage.workspace.layout import Workspace
 log = logging.getLogger(__name__)
 
 PAPER_MODELS = (
-    "bert-base-uncased", "dmis-lab/biobert-v1.1", "bionlp/bluebert_pubmed_mimic_uncased_L-12_H-768_A-12",
-    "emilyalsentzer/Bio_ClinicalBERT", "allenai/scibert_scivocab_uncased",
-    "microsoft/BiomedNLP-PubMedBERT-base-uncased-abstract", "GanjinZero/UMLSBert_ENG",
-)  # fmt: skip
+    "bert-base-uncased",
+    "dmis-lab/biobert-v1.1",
+    "bionlp/bluebert_pubmed_mimic_uncased_L-12_H-768_A-12",
+    "emilyalsentzer/Bio_ClinicalBERT",
+    "allenai/scibert_scivocab_uncased",
+    "microsoft/BiomedNLP-PubMedBERT-base-uncased-abstract",
+    "GanjinZero/UMLSBert_ENG",
+)
 _RERANKER = "trial-link reranker"
 _MOST_TOKENS = 512
 _FEWEST_OF_EACH = 3
@@ -47,9 +51,14 @@ class Pairs(NamedTuple):
 
 
 def compare(
-    workspace: Workspace, records: Sequence[Record], truth: Truth, names: Sequence[str], models: Models, output: Path,
+    workspace: Workspace,
+    records: Sequence[Record],
+    truth: Truth,
+    names: Sequence[str],
+    models: Models,
+    output: Path,
     limit: int | None,
-) -> pl.DataFrame:  # fmt: skip
+) -> pl.DataFrame:
     records = [record for record in records if record.record_id in truth and record.trial.title]
     records = random.Random(0).sample(records, min(limit or len(records), len(records)))
     readers = Readers(models, workspace.score_cache)

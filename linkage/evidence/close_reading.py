@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from linkage.differences.finding import Difference, find_differences
 from linkage.evidence.criteria import CriteriaAlignment
 from linkage.evidence.full_text import FullText
 from linkage.evidence.kind import AGAINST, FOR, kind
@@ -33,6 +34,10 @@ class ReadPairs(Pairs):
 
     def only(self, places: np.ndarray) -> "ReadPairs":
         return ReadPairs(super().only(places), [self.texts[at] for at in places], self.readers, self.site)
+
+    @cached_property
+    def differences(self) -> list[list[Difference]]:
+        return [find_differences(record.statement, study.statement) for record, study in self.texts]
 
     @cached_property
     def record_text(self) -> TermSets:
@@ -80,6 +85,11 @@ def study_words_in_text(pairs: ReadPairs) -> np.ndarray:
     return np.where(pairs.record_text.any, share, np.nan)
 
 
+@kind("contrast", AGAINST, "The two say different things")
+def contradictions(pairs: ReadPairs) -> np.ndarray:
+    return np.array([len(found) for found in pairs.differences])
+
+
 @kind("site", FOR, "The institution is among the study's sites")
 def site_listed(pairs: ReadPairs) -> np.ndarray:
     wanted = set(stems(pairs.site))
@@ -87,7 +97,7 @@ def site_listed(pairs: ReadPairs) -> np.ndarray:
     return np.array([any(wanted.issubset(stems(name)) for name in names) if names else np.nan for names in sites])
 
 
-@kind("title", FOR, "The reranker's judgement of the titles")
+@kind("title", FOR, "How alike the titles read")
 def title_score(pairs: ReadPairs) -> np.ndarray:
     """The closest titles are read, and then the study's others only if they could add much."""
     titles, scores = pairs.titles, np.full(len(pairs.titles.pair), np.nan)
@@ -104,7 +114,7 @@ def title_score(pairs: ReadPairs) -> np.ndarray:
     return titles.best(scores)
 
 
-@kind("rivals", FOR, "Lead over the best other candidate by the reranker")
+@kind("lead", FOR, "Lead over the next best study in how alike the titles read")
 def title_score_lead(pairs: ReadPairs) -> np.ndarray:
     return pairs.lead(title_score)
 
@@ -118,7 +128,7 @@ def meaning(pairs: ReadPairs) -> np.ndarray:
     return titles.of_closest((mine * theirs).sum(1))
 
 
-@kind("rivals", FOR, "Lead over the best other candidate in meaning")
+@kind("lead", FOR, "Lead over the next best study in meaning")
 def meaning_lead(pairs: ReadPairs) -> np.ndarray:
     return pairs.lead(meaning)
 

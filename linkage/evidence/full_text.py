@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from linkage.differences.statement import Statement
 from linkage.evidence.criteria import Item, criteria_items
 from linkage.outcomes.items import Listed, outcomes_of_study, outcomes_of_trial
 from linkage.profiles.lexicon import Lexicon
@@ -17,6 +18,10 @@ _MOST_CRITERIA_CHARACTERS = 2_000
 class FullText:
     source: Trial | Study
     lexicon: Lexicon
+
+    @cached_property
+    def statement(self) -> Statement:
+        return Statement.of(self.source, self.lexicon)
 
     @cached_property
     def criteria(self) -> list[Item]:

@@ -43,6 +43,11 @@ def identifier_quoted(pairs: Pairs) -> np.ndarray:
     return ((pairs.record.keys | pairs.record.title_keys) & pairs.study.title_keys).heaviest
 
 
+@kind("identifier", FOR, "Rarity of a code, such as a drug's, that both titles have")
+def code_shared(pairs: Pairs) -> np.ndarray:
+    return (pairs.record.title_codes & pairs.study.title_codes).heaviest
+
+
 @kind("identifier", AGAINST, "Numbers of one series that differ")
 def identifier_differs(pairs: Pairs) -> np.ndarray:
     none_shared = pairs[identifier_shared] + pairs[identifier_quoted] == 0

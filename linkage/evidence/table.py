@@ -22,6 +22,8 @@ KINDS = {kind.name: kind for kind in QUICK + CLOSE}
 SCORES = [close_reading.title_score, close_reading.criteria_score, close_reading.outcome_score]
 # Shown to people, but no ranker is trained on them.
 SHOWN_ONLY = [identity.investigator_agrees, close_reading.site_listed]
+# MPNet's cosine costs more than all the rest and tells siblings apart no better. Only models of format 1 use it.
+LEARNT_CLOSE = [kind for kind in CLOSE if kind not in (*SHOWN_ONLY, close_reading.meaning, close_reading.meaning_lead)]
 
 
 def evidence_table(pairs: Pairs, kinds: Iterable[Kind]) -> pl.DataFrame:

@@ -102,27 +102,27 @@ def title_weight(pairs: Pairs) -> np.ndarray:
     return pairs.titles.of_closest(pairs.titles.mine.terms.weight)
 
 
-@kind("rivals", FOR, "Lead over the best other candidate in shared words")
+@kind("lead", FOR, "Lead over the next best study in shared words")
 def cosine_lead(pairs: Pairs) -> np.ndarray:
     return pairs.lead(title_cosine)
 
 
-@kind("rivals", FOR, "Lead over the best other candidate in shared letters")
+@kind("lead", FOR, "Lead over the next best study in shared letters")
 def letters_lead(pairs: Pairs) -> np.ndarray:
     return pairs.lead(title_letters)
 
 
-@kind("rivals", FOR, "Lead over the best other candidate in the record's words found")
+@kind("lead", FOR, "Lead over the next best study in the record's words found")
 def found_lead(pairs: Pairs) -> np.ndarray:
     return pairs.lead(record_words_found)
 
 
-@kind("rivals", FOR, "Lead in shared words over the fifth candidate")
+@kind("lead", FOR, "Lead in shared words over the fifth best study")
 def lead_over_fifth(pairs: Pairs) -> np.ndarray:
     return np.nan_to_num(pairs[title_cosine]) - np.nan_to_num(pairs.nth_among_rivals(pairs[title_cosine], 4))
 
 
-@kind("rivals", FOR, "The record's words that this study has and few other candidates do")
+@kind("lead", FOR, "The record's words that this study has and few similar ones do")
 def rare_among_rivals(pairs: Pairs) -> np.ndarray:
     found = pairs.in_study.entries()
     rivals_with = found.with_columns(row=pairs.rows[found["row"].to_numpy()]).select(pl.len().over("row", "term"))

@@ -23,9 +23,16 @@ from linkage.workspace.layout import Workspace
 
 EPOCHS = 3
 _WORDING_SETTINGS = {
-    "objective": "binary", "num_leaves": 8, "learning_rate": 0.05, "min_data_in_leaf": 15, "feature_fraction": 0.5,
-    "lambda_l2": 5, "deterministic": True, "num_threads": 1, "verbose": -1,
-}  # fmt: skip
+    "objective": "binary",
+    "num_leaves": 8,
+    "learning_rate": 0.05,
+    "min_data_in_leaf": 15,
+    "feature_fraction": 0.5,
+    "lambda_l2": 5,
+    "deterministic": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
 
 
 class Labelled(NamedTuple):

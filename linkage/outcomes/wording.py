@@ -24,15 +24,17 @@ _GENERIC = frozenset(
 _OPPOSITES = [
     [set(stems(side)) for side in pair.split("/")]
     for pair in (
-        "systolic/diastolic", "left/right", "upper/lower", "maternal/neonatal fetal", "inspiratory/expiratory",
-        "sensitivity/specificity", "fasting/postprandial", "high density/low density", "physical/mental",
+        "systolic/diastolic",
+        "left/right",
+        "upper/lower",
+        "maternal/neonatal fetal",
+        "inspiratory/expiratory",
+        "sensitivity/specificity",
+        "fasting/postprandial",
+        "high density/low density",
+        "physical/mental",
     )
-]  # fmt: skip
-FEATURES = (
-    "shorter_covered", "longer_covered", "measure_shorter_covered", "measure_longer_covered", "best_variant",
-    "characters", "partial", "fewest_unshared", "most_unshared", "shared", "shorter_length", "longer_length",
-    "last_word_shared", "all_words_covered", "initials", "coordinated",
-)  # fmt: skip
+]
 
 
 @dataclass(frozen=True)

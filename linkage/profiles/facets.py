@@ -19,6 +19,7 @@ class Facet:
     group: str
     name: str
     values: dict[str, str]
+    is_loose: bool
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -29,13 +30,21 @@ class Facet:
         values = (value for value, pattern in self.values.items() if re.fullmatch(rf"(?:{pattern})\W?", matched))
         return [f"{self.name}={value}" for value in values if value != _NO_VALUE]
 
-    def tags_in(self, folded: str) -> set[str]:
-        return {tag for matched in self.pattern.findall(folded) for tag in self.tags(matched)}
+    def mentions(self, folded: str) -> dict[str, tuple[int, int]]:
+        """Each value that the text names, with the place where it first does."""
+        found = reversed(list(self.pattern.finditer(folded)))
+        return {
+            tag: (one.start(), one.end() - (not one.group()[-1].isalnum()))
+            for one in found
+            for tag in self.tags(one.group())
+        }
 
 
+_VOCABULARY = tomllib.loads(resources.files(__package__).joinpath("facets.toml").read_text("utf-8"))
+_LOOSE = _VOCABULARY.pop("loose")
 FACETS = {
-    name: Facet(group, name, values)
-    for group, facets in tomllib.loads(resources.files(__package__).joinpath("facets.toml").read_text("utf-8")).items()
+    name: Facet(group, name, values, name in _LOOSE)
+    for group, facets in _VOCABULARY.items()
     for name, values in facets.items()
 }
 

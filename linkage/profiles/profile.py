@@ -47,6 +47,7 @@ class Profiles(_ByRow):
     title_terms: TermSets
     title_treatments: TermSets
     title_diseases: TermSets
+    title_codes: TermSets
     title_numbers: TermSets
     title_phases: TermSets
     # The title terms, with the acronym and the other forms of abbreviations; and those with every listed field too.
@@ -97,16 +98,21 @@ def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[st
         # A short number of digits alone is often another institution's.
         return min(1, len(key) / (10 if key.isdigit() else 6)) ** 2 / shared_by.get(key, 1)
 
+    def names_a_protocol(key: str) -> bool:
+        """A drug's code or a disease's name is shared by all the trials of it."""
+        term = lexicon.term(key.lower())
+        return not (lexicon.is_treatment(term) or lexicon.is_disease(term))
+
     folded, stemmed = column("titles"), column("title_stems")
     by_title = Items.of(stemmed.values.str.split(" ")).map(lexicon.term_of_stem)
-    title_terms, keys = by_title.moved_to(stemmed), column("keys")
+    title_terms, keys = by_title.moved_to(stemmed), column("keys").keep(names_a_protocol)
     other_forms = terms("acronym_stems") | terms("shortened") | column("abbreviations").flat_map(lexicon.spelt_out)
     conditions, treatments = terms("conditions"), terms("treatments")
-    lower_keys = keys.select(ITEM.str.to_lowercase())
+    lower_keys = column("keys").select(ITEM.str.to_lowercase())
     anywhere = title_terms | other_forms | conditions | treatments | terms("aliases") | terms("keywords") | lower_keys
     in_titles = column("names").keep(lambda name: trial_names.names_a_trial(name, lexicon))
     names = (in_titles | column("acronym")).flat_map(trial_names.name_keys)
-    title_keys = column("title_keys").keep(lambda key: not lexicon.is_treatment(lexicon.term(key.lower())))
+    title_keys = column("title_keys").keep(names_a_protocol)
     title_phases = title_terms.where(ITEM.str.contains(r"^phase\d$"))
     title_count = stored["titles"].list.len().to_numpy().astype(int)
     profiles = Profiles(
@@ -115,6 +121,7 @@ def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[st
         title_terms=weighed(title_terms),
         title_treatments=weighed(title_terms, lexicon.is_treatment),
         title_diseases=weighed(title_terms, lexicon.is_disease),
+        title_codes=weighed(title_terms.where(ITEM.str.contains(r"^[a-z]{2,}\d{3,}"))),
         title_numbers=TermSets.of(title_terms.where(ITEM.str.contains(r"^\d"))),
         title_phases=TermSets.of(title_phases),
         in_titles=TermSets.of(title_terms | other_forms),
@@ -122,7 +129,7 @@ def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[st
         spellable=TermSets.of(
             names | lower_keys | _spellable(folded | column("acronym").select(ITEM.str.to_lowercase()))
         ),
-        fragments=TermSets.of(anywhere.flat_map(_roots) | _initials(folded)),
+        fragments=TermSets.of(anywhere.flat_map(roots) | _initials(folded)),
         listed_treatments=weighed(treatments, lexicon.is_treatment),
         listed_diseases=weighed(conditions, lexicon.is_disease),
         names=TermSets.of(names, lambda name: lexicon.rarity(lexicon.term(name))),
@@ -155,7 +162,7 @@ def _spellable(folded: Items) -> Items:
     return (tokens | tokens.neighbours(2) | tokens.neighbours(3)).moved_to(folded)
 
 
-def _roots(term: str) -> list[str]:
+def roots(term: str) -> list[str]:
     """Long words that differ only in their ending are often one word in two forms or two languages."""
     lengths = range(max(_SHORTEST_ROOT, len(term) - _LONGEST_ENDING), len(term) + 1)
     return [f"{term[:length]}-" for length in lengths] if term.isalpha() else []
@@ -170,7 +177,7 @@ def _initials(folded: Items) -> Items:
 def _stand_ins(terms: pl.Series, lexicon: Lexicon) -> pl.DataFrame:
     found = []
     for term in terms.to_list():
-        found += [(term, root, 1.0) for root in _roots(term)]
+        found += [(term, root, 1.0) for root in roots(term)]
         found += [(term, term.upper(), 1.0)] if len(term) in _INITIALS and term.isalpha() else []
         long = set(lexicon.spelt_out(term))
         found += [(term, word, 1 / len(long)) for word in long]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from linkage.differences.finding import Difference
 from linkage.evidence.kind import Evidence
 
 
@@ -9,7 +10,7 @@ from linkage.evidence.kind import Evidence
 class Candidate:
     """Only the shortlist has a `score`, the log-odds against no match, and `contributions` to it.
 
-    `declared_as` is the record's own NCT ID, if that leads to this study.
+    `declared_as` is the record's own NCT ID, if that leads to this study, and `id_chance` how likely it is to be right.
     """
 
     nct_id: str
@@ -18,6 +19,9 @@ class Candidate:
     score: float | None = None
     contributions: Evidence = field(default_factory=dict)
     declared_as: str | None = None
+    title: str | None = None
+    id_chance: float | None = None
+    differences: list[Difference] = field(default_factory=list)
 
     @property
     def baseline(self) -> float:

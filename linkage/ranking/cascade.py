@@ -4,12 +4,14 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
-from linkage.evidence.close_reading import ReadPairs, site_listed
+from linkage.evidence.close_reading import ReadPairs, contradictions, meaning, site_listed
 from linkage.evidence.comparison import Comparison
 from linkage.evidence.kind import Kind
 from linkage.evidence.readers import Readers
 from linkage.evidence.table import CLOSE, SCORES, evidence_rows, evidence_table
+from linkage.ranking import hints
 from linkage.ranking.candidate import Candidate
+from linkage.ranking.id_check import IdCheck
 from linkage.ranking.model import DecisionModel
 from linkage.ranking.ranker import Ranker, chance
 
@@ -23,10 +25,10 @@ IS_DECLARED = pl.col("declared_as").is_not_null()
 
 
 def shortlist(table: pl.DataFrame) -> pl.DataFrame:
-    """The best two by the screen, any other with a fair chance, the declared study and the nearest in meaning."""
+    """The best two by the screen, any other with a fair chance or a hint, and the declared study."""
     place = SCREENED.rank("ordinal", descending=True).over("row")
     is_likely = (place <= 2) | ((place <= _MOST_READ) & (chance(SCREENED) >= _WORTH_READING))
-    return table.filter(is_likely | IS_DECLARED | pl.col("is_nearest"))
+    return table.filter(is_likely | IS_DECLARED | pl.col("is_nearest") | hints.SHARES_RARE_CODE | hints.HAS_SAME_TITLE)
 
 
 def rank(
@@ -39,14 +41,18 @@ def rank(
     )
     listed = pl.concat([shortlist(table), shortlist(table.filter(~pl.col("is_rejected")))]).unique("pair").sort("pair")
     pairs = comparison.with_full_text(listed["pair"].to_numpy(), readers, site)
-    listed = listed.with_row_index("place").hstack(evidence_table(pairs, [site_listed]))
+    listed = listed.with_row_index("place").hstack(evidence_table(pairs, [site_listed, contradictions]))
     needs_reading = is_doubtful() | pl.col("is_rejected").any().over("row")
-    doubtful, plain = listed.filter(needs_reading), listed.filter(~needs_reading)
-    best = plain.filter(SCREENED.rank("ordinal", descending=True).over("row") == 1)
-    plain = plain.join(_read(best, pairs, SCORES).select("pair", *(kind.name for kind in SCORES)), "pair", "left")
+    wanted = [kind for kind in CLOSE if kind in SCORES or kind.name in model.final.features]
     ranked: list[list[Candidate]] = [[] for _ in comparison.trials]
-    _add_scored(ranked, _read(doubtful, pairs, CLOSE), model.final)
-    _add_scored(ranked, plain, model.screen)
+    for rows, ranker in (
+        (_read(listed.filter(needs_reading), pairs, wanted), model.final),
+        (listed.filter(~needs_reading), model.screen),
+    ):
+        scored = _read(rows.with_columns(score=ranker.scores(rows)), pairs, [meaning], hints.COULD_BE_PARAPHRASE)
+        scored = scored.with_columns(score=hints.with_hints(SCORE))
+        is_shown = (SCORE.rank("ordinal", descending=True).over("row") == 1) | IS_DECLARED
+        _add_scored(ranked, _read(scored, pairs, SCORES, is_shown), pairs, ranker, model.id_check)
     _add_unscored(ranked, table.join(listed, "pair", "anti"))
     return ranked
 
@@ -54,19 +60,33 @@ def rank(
 def is_doubtful() -> pl.Expr:
     chances = chance(SCREENED)
     is_sure = (chances.max() >= _SURELY_THE_BEST) | (chances.sum() <= _SURELY_NONE)
-    is_disputed = IS_DECLARED & (chances < _SURELY_THE_BEST)
+    is_disputed = (IS_DECLARED & (chances < _SURELY_THE_BEST)) | (
+        (pl.col(contradictions.name) > 0) & (chances >= _SURELY_THE_BEST)
+    )
     return (~is_sure | is_disputed.any()).over("row")
 
 
-def _read(table: pl.DataFrame, pairs: ReadPairs, kinds: Sequence[Kind]) -> pl.DataFrame:
-    return table.with_columns(evidence_table(pairs.only(table["place"].to_numpy()), kinds))
+def _read(table: pl.DataFrame, pairs: ReadPairs, kinds: Sequence[Kind], where: pl.Expr | bool = True) -> pl.DataFrame:
+    """Adds the kinds that the table lacks, filled `where` that holds."""
+    places, kinds = table.filter(where)["place"], [kind for kind in kinds if kind.name not in table.columns]
+    read = places.to_frame().hstack(evidence_table(pairs.only(places.to_numpy()), kinds).get_columns())
+    return table.join(read, "place", "left", maintain_order="left")
 
 
-def _add_scored(ranked: list[list[Candidate]], table: pl.DataFrame, ranker: Ranker) -> None:
-    table = table.with_columns(score=ranker.scores(table)).sort(-SCORE, "nct_id")
+def _add_scored(
+    ranked: list[list[Candidate]], table: pl.DataFrame, pairs: ReadPairs, ranker: Ranker, id_check: IdCheck
+) -> None:
+    table = table.with_columns(id_chance=pl.when(IS_DECLARED).then(pl.Series(id_check.chances(table))))
+    table = table.sort(-SCORE, "nct_id")
     evidence, contributions = evidence_rows(table), ranker.contributions(table)
-    for at, pair in enumerate(table.select("row", "nct_id", "sources", "score", "declared_as").iter_rows(named=True)):
-        ranked[pair.pop("row")].append(Candidate(**pair, evidence=evidence[at], contributions=contributions[at]))
+    columns = table.select("row", "place", "nct_id", "sources", "score", "declared_as", "id_chance")
+    for at, pair in enumerate(columns.iter_rows(named=True)):
+        row, place = pair.pop("row"), pair.pop("place")
+        pair |= {
+            "title": next(iter(pairs.texts[place][1].source.titles), None),
+            "differences": pairs.differences[place],
+        }
+        ranked[row].append(Candidate(**pair, evidence=evidence[at], contributions=contributions[at]))
 
 
 def _add_unscored(ranked: list[list[Candidate]], table: pl.DataFrame) -> None:

@@ -38,6 +38,7 @@ class Trial:
     primary_outcomes: str = ""
     secondary_outcomes: str = ""
     outcomes_have_roles: bool = True
+    is_completed: bool = False
 
     @property
     def titles(self) -> list[str]:
@@ -60,6 +61,7 @@ class Record:
     department: str = ""
     problem: str = ""
     raw_text: str = ""
+    is_foreign: bool = False
     cells: dict[str, str] = field(default_factory=dict)
     repairs: tuple[Repair, ...] = ()
 

@@ -1,4 +1,4 @@
-"""Correcting the spelling of records' titles."""
+"""Correcting the spelling of records' titles, unless they are in another language."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,6 +12,8 @@ def correct_spelling(listing: RecordList, studies_using: Mapping[str, int]) -> R
     speller, header = Speller(studies_using), " + ".join(listing.mapping["title"])
 
     def corrected(record: Record) -> Record:
+        if speller.is_foreign(record.trial.title):
+            return replace(record, is_foreign=True)
         title = speller.correct(record.trial.title)
         if title == record.trial.title:
             return record

@@ -15,9 +15,18 @@ from linkage.errors import UnavailableError
 PAGE_SIZE = 1_000
 _RETRIES = 5
 _MODULES = (
-    "identification", "status", "sponsorCollaborators", "description", "conditions", "design", "armsInterventions",
-    "outcomes", "eligibility", "contactsLocations", "references",
-)  # fmt: skip
+    "identification",
+    "status",
+    "sponsorCollaborators",
+    "description",
+    "conditions",
+    "design",
+    "armsInterventions",
+    "outcomes",
+    "eligibility",
+    "contactsLocations",
+    "references",
+)
 STUDY_FIELDS = ",".join(f"protocolSection.{module}Module" for module in _MODULES)
 ID_FIELD = "protocolSection.identificationModule.nctId"
 
@@ -87,14 +96,21 @@ def _rows(*modules: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
     names, status, sponsors, description, conditions, design, arms, outcomes, eligibility, contacts, references = (
         modules
     )
-    yield "studies", {
-        "brief_title": names.get("briefTitle"), "official_title": names.get("officialTitle"),
-        "acronym": names.get("acronym"), "source": names.get("organization", {}).get("fullName"),
-        "study_type": design.get("studyType"), "overall_status": status.get("overallStatus"),
-        "phase": "/".join(design.get("phases", [])), "enrollment": design.get("enrollmentInfo", {}).get("count"),
-        "start_date": _last_day(status.get("startDateStruct", {}).get("date")),
-        "completion_date": _last_day(status.get("completionDateStruct", {}).get("date")),
-    }  # fmt: skip
+    yield (
+        "studies",
+        {
+            "brief_title": names.get("briefTitle"),
+            "official_title": names.get("officialTitle"),
+            "acronym": names.get("acronym"),
+            "source": names.get("organization", {}).get("fullName"),
+            "study_type": design.get("studyType"),
+            "overall_status": status.get("overallStatus"),
+            "phase": "/".join(design.get("phases", [])),
+            "enrollment": design.get("enrollmentInfo", {}).get("count"),
+            "start_date": _last_day(status.get("startDateStruct", {}).get("date")),
+            "completion_date": _last_day(status.get("completionDateStruct", {}).get("date")),
+        },
+    )
     yield "eligibilities", {"criteria": eligibility.get("eligibilityCriteria")}
     yield "brief_summaries", {"description": description.get("briefSummary")}
     for info in (names.get("orgStudyIdInfo", {}), *names.get("secondaryIdInfos", [])):

@@ -43,7 +43,7 @@ def stored_profiles(studies: pl.DataFrame) -> pl.DataFrame:
     search_titles = [title and fold(title) for title in fields["titles"].list.first()]
     title_terms = Items.of(profiles["title_stems"]).select(ITEM.str.split(" ")) | Items.of(profiles["acronym_stems"])
     texts = fields.select(pl.concat_list("conditions", "keywords", "treatments", "aliases")).to_series()
-    spellings = (Items.of(profiles["titles"]) | Items.of(texts).map(fold)).words().keep(str.isalpha)
+    spellings = (Items.of(profiles["titles"]) | Items.of(texts).map(fold)).matches(r"[^\W_]+").keep(str.isalpha)
     named = studies.select(fields["titles"], "interventions", "other_names")
     return profiles.with_columns(
         studies["nct_id"],

@@ -27,7 +27,19 @@ class Work:
 
 def plan_work(workspace: Workspace, list_name: str, listing: RecordList, context: str) -> Work:
     """`context` names the registry, index and models, which are the same for every record."""
-    records, code = listing.records, code_version("text", "profiles", "candidates", "outcomes", "evidence", "ranking")
+    records, code = (
+        listing.records,
+        code_version(
+            "text",
+            "profiles",
+            "candidates",
+            "outcomes",
+            "differences",
+            "evidence",
+            "ranking",
+            "weights/word-usage.json",
+        ),
+    )
     decided = histories(records, DecisionStore(workspace.decisions).in_force(list_name))
     rejected = {key: sorted(history.rejections) for key, history in decided.items() if history.rejections}
     keys = {r.key: f"{code}:{digest(context, r.trial, r.title, r.declared, rejected.get(r.key))}" for r in records}

@@ -36,6 +36,7 @@ def of_candidates(key: str, candidates: list[Candidate]) -> list[Row]:
             "record_key": key,
             "rank": rank,
             "probability": chances.get(one.nct_id),
+            "differences": list(map(list, one.differences)),
             "evidence": _by_name(one.evidence),
             "contributions": {} if one.score is None else _by_name(one.contributions) | {"baseline": one.baseline},
         }
@@ -45,9 +46,9 @@ def of_candidates(key: str, candidates: list[Candidate]) -> list[Row]:
 
 def of_verdict(key: str, verdict: Verdict) -> Row:
     evidence = verdict.best.evidence if verdict.best else {}
-    figures = {kind.name: evidence.get(kind) for kind in SCORES} | {"probability": verdict.probability}
+    figures = {kind.name: evidence.get(kind) for kind in SCORES} | _fields(verdict, "probability probability_with_id")
     return (
-        _fields(verdict, "decision nct_id declared_nct_id id_status reason decided_by")
+        _fields(verdict, "decision nct_id declared_nct_id id_status reason decided_by differences")
         | {name: round(figure, 4) for name, figure in figures.items() if figure is not None}
         | {"record_key": key, "best_nct_id": verdict.best and verdict.best.nct_id}
     )

@@ -14,7 +14,7 @@ from linkage.ranking.candidate import Candidate
 from linkage.records.record import Record
 from linkage.registry.study import Study
 from linkage.text.boilerplate import without_form_labels
-from linkage.verdicts.reasons import agreements, differences, weight_by_group
+from linkage.verdicts.reasons import agreements, doubts, weight_by_group
 
 # Text, and whether the other side lacks it. The page never receives markup.
 Marked = list[tuple[str, bool]]
@@ -62,7 +62,8 @@ def side_by_side(record: Record, candidate: Candidate, study: Study, lexicon: Le
         "declared": bool(candidate.declared_as),
         "sources": candidate.sources,
         "agrees": agreements(candidate.evidence),
-        "differs": differences(candidate.evidence),
+        "differs": [" against ".join(f'"{side}"' for side in one if side) for one in candidate.differences]
+        + doubts(candidate.evidence),
         "weights": [(group, weight) for group, weight in weight_by_group(candidate) if abs(weight) >= 0.2][:6],
         "sections": {
             "": fields,

@@ -106,11 +106,16 @@ def codes_in(text: str) -> set[str]:
 def identifier_keys(cell: str) -> set[str]:
     """Keys for a cell that holds identifiers and nothing else."""
     keys = publication_keys(cell)
-    for value in re.split(r"[;,|\n]", _DOI.sub(" ", cell)):
+    for value in re.split(r"[;,|\n]", _VERSION.sub(" ", _DOI.sub(" ", cell))):
         keys |= codes_in(value)
         if not registry_numbers(value):
             keys |= {squeeze(part) for part in (value, *value.split("/")) if part == value or len(part) > 6}
-    return {key for key in keys if len(key) >= _SHORTEST_KEY and key.strip("0") and key not in _PLACEHOLDERS}
+    return {key for key in keys if len(key) >= _SHORTEST_KEY and key.strip("0") and not _FILLER.fullmatch(key)}
 
 
-_PLACEHOLDERS = frozenset({"NONE", "NILKNOWN", "NOTAPPLICABLE", "NOTAVAILABLE", "PENDING", "UNKNOWN", "NULL"})
+# What follows "version" numbers and dates a document, and many protocols have the same.
+_VERSION = re.compile(r"(?i)\b(?:(?:version|versión|ver|amendment|revision|rev)(?![a-z])|v\.? ?\d{1,2}\.\d)[^;|\n]*")
+_FILLER = re.compile(
+    r"(?:NONE|NIL|KNOWN|NOT?|NA|APPLICABLE|AVAILABLE|PENDING|UNKNOWN|NULL|PROTOCOL|STUDY|TRIAL|FINAL|DRAFT|NUMBER|NR|ID"
+    r"|CLINICAL|PILOT|PHASE|PROJECT|IRB|V)+\d{0,3}"
+)

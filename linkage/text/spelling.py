@@ -1,7 +1,9 @@
-"""Correcting slips against the registry's own vocabulary."""
+"""Correcting slips against the registry's own vocabulary, and telling a title that is not in English."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Container, Mapping
+from functools import cache, cached_property
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -10,17 +12,29 @@ from linkage.text.words import stem
 
 # Plain words only: never a code, an acronym, or part of either.
 _PLAIN_WORD = re.compile(r"(?<![\w-])[A-Za-z][a-z]{5,}(?!\w|-\d)")
+_LETTERS = re.compile(r"[^\W\d_]+")
 # One letter can tell two drugs apart, and a new drug is in no vocabulary yet.
 _DRUG_NAME = re.compile(r"(?:mab|[nl]ib|parib|vir|tide|stat|cel|sertib|platin|mycin|dotin|tecan)$")
 _FEWEST_STUDIES = 3
 _CLEAR_LEAD = 5
+_PREFIX_LENGTHS, _SHORTEST_BASE, _FEWEST_PREFIXED = range(4, 7), 5, 3
+_FEWEST_FOREIGN_WORDS = 3
+_COMMON_SHARE = 1e-4
+
+
+@cache
+def _english() -> Container[str]:
+    from spellchecker import SpellChecker
+
+    return SpellChecker(language="en")  # type: ignore[no-any-return]
 
 
 class Speller:
-    """A word is corrected only if no study uses it and one common word is a single slip away."""
+    """A word is corrected only if it is no real word, and one common word is a single slip away."""
 
     def __init__(self, studies_using: Mapping[str, int]) -> None:
         self._studies_using = studies_using
+        self._common_from = max(_FEWEST_STUDIES, _COMMON_SHARE * max(studies_using.values(), default=0))
         self._stems = {stem(word) for word, count in studies_using.items() if count >= _FEWEST_STUDIES}
         self._common: dict[tuple[str, int], list[str]] = {}
         for word, count in studies_using.items():
@@ -31,6 +45,17 @@ class Speller:
     def correct(self, text: str) -> str:
         return _PLAIN_WORD.sub(lambda found: self._correction(found.group()), text)
 
+    def is_foreign(self, title: str) -> bool:
+        """Most of it is in another script; or most of its words are not English, nor names that the registry uses."""
+        letters = "".join(_LETTERS.findall(title))
+        words = [word for word in _LETTERS.findall(title) if len(word) > 3 and (title.isupper() or not word.isupper())]
+        rare = [word for word in map(str.lower, words) if self._studies_using.get(word, 0) < self._common_from]
+        return 2 * sum(letter > "\u024f" for letter in letters) > len(letters) or (
+            len(rare) >= _FEWEST_FOREIGN_WORDS
+            and sum(word not in _english() and not _DRUG_NAME.search(word) for word in rare)
+            >= max(_FEWEST_FOREIGN_WORDS, len(words) / 2)
+        )
+
     def _correction(self, typed: str) -> str:
         word = typed.lower()
         if word in self._studies_using or stem(word) in self._stems or _DRUG_NAME.search(word):
@@ -40,4 +65,14 @@ class Speller:
         near.sort(key=lambda choice: -self._studies_using[choice])
         if not near or (len(near) > 1 and self._studies_using[near[0]] < _CLEAR_LEAD * self._studies_using[near[1]]):
             return typed
-        return typed[0] + near[0][1:]
+        is_compound = any(self._prefixes[prefix] >= _FEWEST_PREFIXED for prefix in self._prefixes_of(word))
+        return typed if is_compound or word in _english() else typed[0] + near[0][1:]
+
+    def _prefixes_of(self, word: str) -> list[str]:
+        """Such as "macro" in "macroalbuminuria": what is left is a word."""
+        splits = ((word[:length], word[length:]) for length in _PREFIX_LENGTHS)
+        return [prefix for prefix, base in splits if len(base) >= _SHORTEST_BASE and base in self._studies_using]
+
+    @cached_property
+    def _prefixes(self) -> Counter[str]:
+        return Counter(prefix for word in self._studies_using for prefix in self._prefixes_of(word))

@@ -28,15 +28,35 @@ _COVID = re.compile(
 )
 # Lists written for patients say in a phrase what the registry says in a word.
 _TECHNICAL_WORDS = {
-    "radiation therapy": "radiotherapy", "radiation treatment": "radiotherapy", "radiation": "radiotherapy",
-    "irradiation": "radiotherapy", "come back": "recurrent", "cannot be removed by surgery": "unresectable",
-    "can be removed by surgery": "resectable", "removed by surgery": "resected", "inoperable": "unresectable",
-    "spread to other parts of the body": "metastatic", "before surgery": "neoadjuvant", "metastases": "metastatic",
-    "metastasis": "metastatic", "previously untreated": "untreated", "carcinoma": "cancer", "carcinomas": "cancer",
-    "with or without": "", "in treating patients": "patients", "testing the addition of": "", "testing the use of": "",
-    "to the usual": "", "anti-cancer drug": "", "anti-cancer drugs": "", "testing whether": "", "vs": "versus",
-    "participants": "patients", "subjects": "patients", "people": "patients",
-}  # fmt: skip
+    "radiation therapy": "radiotherapy",
+    "radiation treatment": "radiotherapy",
+    "radiation": "radiotherapy",
+    "irradiation": "radiotherapy",
+    "come back": "recurrent",
+    "cannot be removed by surgery": "unresectable",
+    "can be removed by surgery": "resectable",
+    "removed by surgery": "resected",
+    "inoperable": "unresectable",
+    "spread to other parts of the body": "metastatic",
+    "before surgery": "neoadjuvant",
+    "metastases": "metastatic",
+    "metastasis": "metastatic",
+    "previously untreated": "untreated",
+    "carcinoma": "cancer",
+    "carcinomas": "cancer",
+    "with or without": "",
+    "in treating patients": "patients",
+    "testing the addition of": "",
+    "testing the use of": "",
+    "to the usual": "",
+    "anti-cancer drug": "",
+    "anti-cancer drugs": "",
+    "testing whether": "",
+    "vs": "versus",
+    "participants": "patients",
+    "subjects": "patients",
+    "people": "patients",
+}
 _LAY_PHRASE = re.compile(rf"\b(?:{'|'.join(_TECHNICAL_WORDS)})\b")
 _PREFIX = "non|pre|post|neo|multi|peri|intra|inter|anti|co|re|sub|un"
 _JOINED_PREFIX = re.compile(rf"\b({_PREFIX})-(?=[a-z]{{3}})|\b(non|neo) ")

@@ -6,6 +6,7 @@ import lightgbm
 import numpy as np
 import polars as pl
 
+from linkage.evidence.close_reading import contradictions
 from linkage.evidence.table import KINDS
 from linkage.ranking.cascade import SCORE, SCREENED, is_doubtful
 from linkage.ranking.ranker import Ranker, chance, matrix
@@ -54,17 +55,23 @@ def by_fold(table: pl.DataFrame, fit: Callable[[pl.DataFrame], Ranker]) -> dict[
     return {fold: fit(table.filter(pl.col("fold") != fold)) for fold in (*range(FOLDS), EVERY_FOLD)}
 
 
+def as_ranked(shortlists: pl.DataFrame, final_of_fold: Callable[[int], Ranker]) -> pl.DataFrame:
+    """With the `score` that `match` would give, but for hints, which link nothing."""
+    scored = scored_by_fold(shortlists, final_of_fold, "score")
+    return scored.with_columns(score=pl.when(is_doubtful()).then(SCORE).otherwise(SCREENED))
+
+
 def guesses(shortlists: pl.DataFrame, final_of_fold: Callable[[int], Ranker]) -> pl.DataFrame:
     """A row for each example: its best candidate and that one's chance, and the chances of any and of the truth."""
-    scored = scored_by_fold(shortlists, final_of_fold, "score")
-    scored = scored.with_columns(score=pl.when(is_doubtful()).then(SCORE).otherwise(SCREENED))
     chances, is_answer = pl.col("chance"), pl.col("is_answer")
     return (
-        scored.with_columns(chance=chance(SCORE))
+        as_ranked(shortlists, final_of_fold)
+        .with_columns(chance=chance(SCORE))
         .sort(ROW, -chances, "nct_id")
         .group_by(ROW, maintain_order=True)
         .agg(
             pl.first("nct_id", "chance", "is_answer", "weight"),
+            differs=pl.first(contradictions.name) > 0,
             any_chance=chances.sum(),
             truth_chance=pl.when(is_answer.any()).then(chances.dot(is_answer)).otherwise(1 - chances.sum()),
         )

@@ -32,6 +32,8 @@ _TRIAL_FIELDS = [
 ]
 # The share of a record's own fields that each copy hides.
 _COPIES = (0.0, 0.15, 0.7)
+# Companies are bought and renamed, more often than the labelled lists show. This is a share of the above.
+_SPONSORS_RENAMED = 0.3
 _KEPT_AT_MOST = 0.95
 _RIVALS_LEARNT_FROM = 12
 _CLOSE_RIVALS = 4
@@ -96,6 +98,8 @@ def masked_copies(plain: ExampleTable, registry: Registry) -> ExampleTable:
 
 def _masked_trial(trial: Trial, share: float, chance: random.Random) -> Trial:
     empty: dict[str, Any] = vars(Trial())
+    if trial.sponsor and chance.random() < share * _SPONSORS_RENAMED:
+        trial = replace(trial, sponsor="Another Name")
     return replace(trial, **{name: empty[name] for group in _TRIAL_FIELDS if chance.random() < share for name in group})
 
 

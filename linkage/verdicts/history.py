@@ -82,7 +82,7 @@ def is_another_trial(old_title: str, new_title: str) -> bool:
         or 2 * len(lost) > len(old)
         or 2 * len(gained) > len(new)
         or any(len(word) == 1 for word in lost | gained)
-        or FACETS["offshoot"].tags_in(fold(old_title)) != FACETS["offshoot"].tags_in(fold(new_title))
+        or FACETS["offshoot"].mentions(fold(old_title)).keys() != FACETS["offshoot"].mentions(fold(new_title)).keys()
     )
 
 

@@ -1,11 +1,14 @@
 """The evidence on a candidate, in a few words."""
 
 from collections import defaultdict
+from textwrap import shorten
 
 from linkage.evidence import close_reading, identity, subject
 from linkage.evidence.kind import Evidence
 from linkage.ranking.candidate import Candidate
 
+_MOST_NAMED = 3
+_LONGEST_TITLE = 160
 # Each is said only when the evidence itself shows it, whatever weight the model gave it.
 _AGREEMENTS = {
     "identifier": (identity.identifier_shared, 0.3),
@@ -19,7 +22,7 @@ _AGREEMENTS = {
     "site": (close_reading.site_listed, 1),
     "investigator": (identity.investigator_agrees, 1),
 }
-_DIFFERENCES = {
+_DOUBTS = {
     "another protocol number": (identity.identifier_differs, 1),
     "another acronym": (identity.names_differ, 0.3),
     "another part or sequel": (identity.sequel_differs, 1),
@@ -44,17 +47,29 @@ def agreements(evidence: Evidence) -> list[str]:
     return [what for what, (kind, least) in _AGREEMENTS.items() if evidence.get(kind, -1) >= least]
 
 
-def differences(evidence: Evidence) -> list[str]:
-    found = [what for what, (kind, least) in _DIFFERENCES.items() if evidence.get(kind, 0) >= least]
+def doubts(evidence: Evidence) -> list[str]:
+    found = [what for what, (kind, least) in _DOUBTS.items() if evidence.get(kind, 0) >= least]
     return found + [what for what, (kind, below) in _SHORTFALLS.items() if evidence.get(kind, 1) < below]
 
 
-def in_words(evidence: Evidence, *, with_doubts: bool) -> str:
-    agreed, doubts = agreements(evidence)[:4], differences(evidence)[:2]
+def differences_in_words(candidate: Candidate) -> str:
+    return " ".join(one.in_words(candidate.nct_id) for one in candidate.differences[:_MOST_NAMED])
+
+
+def in_words(candidate: Candidate, *, is_sure: bool) -> str:
+    """A difference comes first. A doubt is said even of a link."""
+    agreed, doubted = agreements(candidate.evidence)[:4], doubts(candidate.evidence)[:_MOST_NAMED]
+    if candidate.differences:
+        rest = [what for what in agreed if what not in ("title", "treatments")]
+        return differences_in_words(candidate) + (f" They agree in {_series(rest)}." if rest else "")
     sentence = f"Agrees in {_series(agreed)}" if agreed else "Some words agree"
-    if not with_doubts:
-        return f"{sentence}."
-    return f"{sentence}, but has {_series(doubts)}." if doubts else f"{sentence}, which is not enough to be sure."
+    if doubted:
+        return f"{sentence}, {'though it' if is_sure else 'but'} has {_series(doubted)}."
+    return f"{sentence}." if is_sure else f"{sentence}, which is not enough to be sure."
+
+
+def what_it_is(candidate: Candidate) -> str:
+    return f'"{shorten(candidate.title, _LONGEST_TITLE, placeholder="...")}"' if candidate.title else "another study"
 
 
 def weight_by_group(candidate: Candidate) -> list[tuple[str, float]]:

@@ -1,6 +1,6 @@
 """From scored candidates to a decision, with the audit of the record's own NCT ID."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -10,12 +10,11 @@ from linkage.ranking.candidate import Candidate
 from linkage.ranking.model import Thresholds
 from linkage.ranking.ranker import probabilities
 from linkage.records.record import Record
-from linkage.verdicts.reasons import in_words
+from linkage.verdicts.reasons import differences_in_words, in_words, what_it_is
 
-# A declared study is not confirmed when another fits the text this many times better.
-_OUTCLASSED = 20
 # Few studies lie one slip from a given number, so one that also leads on the text needs odds this much shorter.
 _SLIP_WORTH = 8
+_FOREIGN = "The title is not in English, so its words say little about the registry's."
 
 
 class LinkDecision(StrEnum):
@@ -46,6 +45,15 @@ class Verdict:
     decided_by: str = "model"
 
     @property
+    def differences(self) -> str | None:
+        return (differences_in_words(self.best) or None) if self.best else None
+
+    @property
+    def probability_with_id(self) -> float | None:
+        """The chance of the best study, with the list's own ID taken in if that names it."""
+        return self.probability if self.best is None or self.best.id_chance is None else self.best.id_chance
+
+    @property
     def nct_id(self) -> str | None:
         return self.best.nct_id if self.best and self.decision == LinkDecision.LINKED else None
 
@@ -63,19 +71,19 @@ def decide(
     verdict = _by_text(candidates, remaining, thresholds, rejected)
     if record.declared:
         verdict = _audited(record, verdict, candidates, thresholds, rejected)
+    if record.is_foreign and verdict.decision != LinkDecision.LINKED:
+        reason = _FOREIGN if verdict.decision == LinkDecision.NO_MATCH else f"{_FOREIGN} {verdict.reason}"
+        verdict = replace(verdict, decision=LinkDecision.REVIEW, reason=reason)
     if record.problem:
         return replace(verdict, decision=LinkDecision.REVIEW, reason=record.problem)
     return verdict
 
 
-def decision_by_text(best_chance: float, any_chance: float, thresholds: Thresholds) -> LinkDecision:
-    return (
-        LinkDecision.LINKED
-        if best_chance >= thresholds.link
-        else LinkDecision.NO_MATCH
-        if any_chance < thresholds.no_match
-        else LinkDecision.REVIEW
-    )
+def decision_by_text(best_chance: float, any_chance: float, thresholds: Thresholds, *, differs: bool) -> LinkDecision:
+    """No amount of agreement outweighs a difference."""
+    if best_chance >= thresholds.link and not differs:
+        return LinkDecision.LINKED
+    return LinkDecision.NO_MATCH if any_chance < thresholds.no_match else LinkDecision.REVIEW
 
 
 def id_status_if_linked(record: Record, study: Candidate) -> tuple[str | None, IdStatus]:
@@ -99,21 +107,14 @@ def _by_text(
     probability = chances.get(best.nct_id, 0.0) if best else None
     # A person's "not that one" raises the runner-up's chance, but never far enough to link it unseen.
     unaided = chances_of(candidates).get(best.nct_id, 0) if best else 0
-    decision = decision_by_text(unaided, sum(chances.values()), thresholds)
-    if best and decision == LinkDecision.LINKED:
-        return Verdict(
-            decision=LinkDecision.LINKED,
-            best=best,
-            probability=probability,
-            reason=in_words(best.evidence, with_doubts=False),
-        )
-    if not best or decision == LinkDecision.NO_MATCH:
+    decision = decision_by_text(unaided, sum(chances.values()), thresholds, differs=bool(best and best.differences))
+    if best is None or decision == LinkDecision.NO_MATCH:
         reason = f"No {'other ' if rejected else ''}study in the registry fits."
         return Verdict(decision=LinkDecision.NO_MATCH, best=best, probability=probability, reason=reason)
-    reason = in_words(best.evidence, with_doubts=True)
+    reason = in_words(best, is_sure=decision == LinkDecision.LINKED)
     if len(remaining) > 1 and chances.get(remaining[1].nct_id, 0) >= (probability or 1) / 4:
         reason += f" {remaining[1].nct_id} fits nearly as well."
-    return Verdict(decision=LinkDecision.REVIEW, best=best, probability=probability, reason=reason)
+    return Verdict(decision=decision, best=best, probability=probability, reason=reason)
 
 
 def _audited(
@@ -122,36 +123,37 @@ def _audited(
     chances, best = chances_of(candidates), by_text.best
     named = [candidate for candidate in candidates if candidate.declared_as]
     own = next((candidate for candidate in named if candidate.nct_id not in rejected), None)
-    lead = chances.get(best.nct_id, 0) if best else 0
-    if own and chances[own.nct_id] >= max(thresholds.confirm, lead / _OUTCLASSED):
+    # A run of format 1 stored no `id_chance`, and its threshold is for the chance by text.
+    if own and not own.differences and (own.id_chance or chances[own.nct_id]) >= thresholds.confirm:
         declared, status = id_status_if_linked(record, own)
-        opening = (
-            f"{declared} is now {own.nct_id}, which fits." if status == IdStatus.RETIRED else "The list's ID fits."
-        )
-        reason = f"{opening} {in_words(own.evidence, with_doubts=False)}"
-        return Verdict(
-            decision=LinkDecision.LINKED,
-            best=own,
-            probability=chances[own.nct_id],
-            reason=reason,
-            declared_nct_id=declared,
-            id_status=status,
-        )
+        is_retired = status == IdStatus.RETIRED
+        opening = f"{declared} is now {own.nct_id}, which fits." if is_retired else "The list's ID fits."
+        return _linked_by_id(record, own, chances, opening)
+    link_odds, lead = thresholds.link / (1 - thresholds.link), chances.get(best.nct_id, 0) if best else 0
+    if best and not (best.declared_as or best.differences) and lead >= max(1, link_odds / _SLIP_WORTH) * (1 - lead):
+        declared, status = id_status_if_linked(record, best)
+        if status == IdStatus.REPAIRED:
+            return _linked_by_id(record, best, chances, f"{declared} is one slip from {best.nct_id}.")
     declared = named[0].declared_as if named else record.declared[0].nct_id
-    link_odds = thresholds.link / (1 - thresholds.link)
-    is_confident = lead >= max(1, link_odds / _SLIP_WORTH) * (1 - lead)
-    if best and not best.declared_as and is_confident and id_status_if_linked(record, best)[1] == IdStatus.REPAIRED:
-        declared = id_status_if_linked(record, best)[0]
-        reason = f"{declared} is one slip from {best.nct_id}. {in_words(best.evidence, with_doubts=False)}"
-        return replace(
-            by_text, decision=LinkDecision.LINKED, reason=reason, declared_nct_id=declared, id_status=IdStatus.REPAIRED
-        )
     if not named:
         reason, status = f"{declared} is not in this snapshot of the registry.", IdStatus.UNKNOWN
     elif own:
-        reason, status = f"{declared} does not fit the record well enough.", IdStatus.CONFLICT
+        doubt = differences_in_words(own) or "That does not fit the record well enough."
+        reason, status = f"{declared} is {what_it_is(own)}. {doubt}", IdStatus.CONFLICT
     else:
         reason, status = f"{declared} was rejected.", IdStatus.CONFLICT
     if best and best is not own and by_text.decision != LinkDecision.NO_MATCH:
         reason += f" {best.nct_id} may be the trial."
     return replace(by_text, decision=LinkDecision.REVIEW, reason=reason, declared_nct_id=declared, id_status=status)
+
+
+def _linked_by_id(record: Record, study: Candidate, chances: Mapping[str, float], opening: str) -> Verdict:
+    declared, status = id_status_if_linked(record, study)
+    return Verdict(
+        decision=LinkDecision.LINKED,
+        best=study,
+        probability=chances[study.nct_id],
+        reason=f"{opening} {in_words(study, is_sure=True)}",
+        declared_nct_id=declared,
+        id_status=status,
+    )

@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import click
@@ -14,6 +15,7 @@ from linkage.engine import Engine
 from linkage.evaluation.metrics import Scored, share
 from linkage.evidence import close_reading
 from linkage.evidence.table import CLOSE
+from linkage.ranking.model import DecisionModel
 from linkage.records.reader import read_list
 from linkage.records.record import Trial
 from linkage.registry.build import open_registry
@@ -23,37 +25,59 @@ from linkage.training.examples import Example
 from linkage.workspace.layout import Workspace
 from scripts.measuring import accuracy_tables as tables
 from scripts.measuring.baselines import baselines
-from scripts.measuring.benchmark_lists import EXPORT, MAIN_LIST, WEIGHTS, examples_of, truth_of
+from scripts.measuring.benchmark_lists import EXPORT, IDS, MAIN_LIST, WEIGHTS, examples_of, truth_of
 from scripts.measuring.decision_training import Training
-from scripts.measuring.growth import growth_power, thinned
+from scripts.measuring.growth import growth_power, screened, thinned
 from scripts.measuring.linking import link
+from scripts.measuring.minimal_pairs import example_of, titles_of
+from scripts.measuring.pair_accuracy import pairs_table
 
 _FULL_REGISTRY = 600_000
 _SHARES = (0.25, 0.5)
 _STAGES = {
-    "Without MPNet's cosine": [close_reading.meaning, close_reading.meaning_lead],
     "Without the reranker on titles": [close_reading.title_score, close_reading.title_score_lead],
     "Without any close reading": CLOSE,
 }
+_TABLES = ("lists", "ids", "export", "pairs", "settings", "stages")
+_COPIED_TITLES = 200
+_MINIMAL_PAIRS = 1_000
 
 
 class Measurement:
+    """Each public method gives the page's table of that name."""
+
     def __init__(self, folder: Path, workspace: Workspace, engine: Engine) -> None:
-        self._folder, self._workspace, registry = folder, workspace, engine.registry
-        self._tuning = [one for name in WEIGHTS for one in examples_of(folder, name, registry, for_testing=False)]
-        self._tests = {name: examples_of(folder, name, registry, for_testing=True) for name in (*WEIGHTS, EXPORT)}
-        self._main, self._training = self._tests[MAIN_LIST], Training.on(self._tuning, engine)
-        self.engine = replace(engine, model=self._training.model())
+        self._folder, self._workspace, self.engine = folder, workspace, engine
+        self._tests = {
+            name: examples_of(folder, name, engine.registry, for_testing=True) for name in (*WEIGHTS, EXPORT, IDS)
+        }
+        self._main = self._tests[MAIN_LIST]
+
+    @cached_property
+    def training(self) -> Training:
+        registry = self.engine.registry
+        # Many lists copy their titles from the registry, and none of the labelled ones does.
+        copied = [example_of(title, n, n, 0.5) for n, title in titles_of(registry, for_testing=False)[:_COPIED_TITLES]]
+        with_ids = examples_of(self._folder, IDS, registry, for_testing=False)
+        return Training.on(self._tuning + copied, with_ids, self.engine)
+
+    @cached_property
+    def _tuning(self) -> list[Example]:
+        return [
+            one for name in WEIGHTS for one in examples_of(self._folder, name, self.engine.registry, for_testing=False)
+        ]
 
     def growth(self) -> str:
-        """Sets the model's growth power, so it uses the tuning part. Only how its figures change with size matters."""
+        """Sets the model's growth power, so it uses the tuning part, scored by screens that never saw the row."""
         runs, answers = {}, {one.answer for one in self._tuning if one.answer}
         for part in _SHARES:
             with tempfile.TemporaryDirectory() as folder:
                 workspace = thinned(self._workspace, Path(folder), part, answers)
                 with open_registry(workspace) as small:
-                    runs[small.snapshot.studies] = self._link(self._tuning, registry=small)
-        runs[self.engine.registry.snapshot.studies] = self._link(self._tuning)
+                    runs[small.snapshot.studies] = screened(self._tuning, small, self.training.screens)
+        runs[self.engine.registry.snapshot.studies] = screened(
+            self._tuning, self.engine.registry, self.training.screens
+        )
         power = round(growth_power(runs), 2)
         self.engine = replace(self.engine, model=replace(self.engine.model, growth_power=power))
         return f"{tables.by_size(runs)}\n\nThe odds are overstated by the registry's growth to the power {power:.2f}."
@@ -64,7 +88,6 @@ class Measurement:
     def settings(self) -> str:
         larger = [one.scored for one in link(self._main, self.engine, _FULL_REGISTRY)]
         runs = {
-            "As they are": self._link(self._main),
             "Identifiers hidden": self._link(self._altered(_without_identifiers)),
             "Titles only": self._link(self._altered(lambda trial: Trial(title=trial.title))),
             f"Threshold for {_FULL_REGISTRY:,} studies": larger,
@@ -74,8 +97,11 @@ class Measurement:
     def stages(self) -> str:
         runs = {"trial-link": self._link(self._main)}
         for name, kinds in _STAGES.items():
-            runs[name] = self._link(self._main, model=replace(self.engine.model, final=self._training.final(kinds)))
+            runs[name] = self._link(self._main, replace(self.engine.model, final=self.training.final(kinds)))
         return tables.as_rankings(runs | baselines(self.engine.registry, self._main))
+
+    def ids(self) -> str:
+        return tables.by_id_cell(link(self._tests[IDS], self.engine), truth_of(self._folder, IDS))
 
     def export(self) -> str:
         truth, records = truth_of(self._folder, EXPORT), read_list(self._folder / EXPORT).records
@@ -88,8 +114,11 @@ class Measurement:
             f"{restored.hits:,} of the {restored.total:,} ASCII titles are restored letter for letter."
         )
 
-    def _link(self, examples: Sequence[Example], **changes: object) -> list[Scored]:
-        return [one.scored for one in link(examples, replace(self.engine, **changes))]  # type: ignore[arg-type]
+    def pairs(self) -> str:
+        return pairs_table(self.engine, _MINIMAL_PAIRS)
+
+    def _link(self, examples: Sequence[Example], model: DecisionModel | None = None) -> list[Scored]:
+        return [one.scored for one in link(examples, replace(self.engine, model=model or self.engine.model))]
 
     def _altered(self, alter: Callable[[Trial], Trial]) -> list[Example]:
         return [replace(one, record=replace(one.record, trial=alter(one.record.trial))) for one in self._main]
@@ -113,25 +142,27 @@ def _letters(text: str) -> str:
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--workspace", type=click.Path(exists=True, path_type=Path), required=True, help="With the registry.")
 @click.option("--page", type=click.Path(exists=True, path_type=Path), default="docs/accuracy.md", show_default=True)
-@click.option("--save-model", type=click.Path(path_type=Path), help="Also write the model that was measured.")
-def main(folder: Path, workspace: Path, page: Path, save_model: Path | None) -> None:
+@click.option("--save-model", type=click.Path(path_type=Path), help="Train a new model, write it here, and measure it.")
+@click.option("--table", "names", type=click.Choice(_TABLES), multiple=True, default=_TABLES, help="[default: all]")
+def main(folder: Path, workspace: Path, page: Path, save_model: Path | None, names: tuple[str, ...]) -> None:
     """Rewrite the page's figures from the labelled lists in FOLDER."""
     gc.set_threshold(100_000)
     logging.basicConfig(format="%(asctime)s %(message)s", level=logging.WARNING)
     logging.getLogger("linkage").setLevel(logging.INFO)
 
-    def write(table: Callable[[], str]) -> None:
-        filled = {table.__name__: table()}
+    def write(name: str) -> None:
+        filled = {name: getattr(measurement, name)()}
         page.write_text(tables.with_tables(page.read_text("utf-8"), filled), "utf-8")
 
     space = Workspace(workspace)
     with open_registry(space) as registry:
         measurement = Measurement(folder, space, Engine.of(space, registry, Models(), shipped_only=True))
-        write(measurement.growth)
         if save_model:
+            measurement.engine = replace(measurement.engine, model=measurement.training.model())
+            write("growth")
             measurement.engine.model.save(save_model)
-        for table in (measurement.lists, measurement.export, measurement.settings, measurement.stages):
-            write(table)
+        for name in names:
+            write(name)
 
 
 if __name__ == "__main__":

@@ -63,8 +63,8 @@ def as_rankings(runs: Runs) -> str:
 
 
 def by_size(runs: Mapping[int, Sequence[Scored]]) -> str:
-    lines = ([f"{size:,}", _wrong_links(rows), overconfidence(rows)] for size, rows in runs.items())
-    return markdown(["Studies", "Wrong links", "Excess log-odds"], lines)
+    lines = ([f"{size:,}", figures(rows)["top_1"].value, overconfidence(rows)] for size, rows in runs.items())
+    return markdown(["Studies", "Top-1", "Excess log-odds"], lines)
 
 
 def by_id_cell(judged: Sequence[Judged], truth: Mapping[str, Mapping[str, str]]) -> str:

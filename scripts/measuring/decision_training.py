@@ -6,63 +6,80 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from sklearn.linear_model import LogisticRegression
 
 from linkage.engine import Engine
+from linkage.evidence.close_reading import contradictions
 from linkage.evidence.kind import Kind
-from linkage.evidence.table import CLOSE, QUICK, SHOWN_ONLY
+from linkage.evidence.table import LEARNT_CLOSE, QUICK, SHOWN_ONLY
+from linkage.ranking import id_check
+from linkage.ranking.cascade import IS_DECLARED
 from linkage.ranking.model import TARGET_PRECISIONS, DecisionModel
 from linkage.ranking.ranker import Ranker
-from linkage.training.examples import Example, ExampleTable, search_and_weigh
-from linkage.training.fitting import EVERY_FOLD, by_fold, fit_ranker, guesses
+from linkage.training.examples import Example, search_and_weigh
+from linkage.training.fitting import EVERY_FOLD, as_ranked, by_fold, fit_ranker, guesses
 from linkage.training.masking import masked_copies
 
 _SCREEN_ROUNDS = 250
 _FINAL_ROUNDS = 700
-# The share of rows with an answer that may be called no_match, and of right IDs that may fail to be confirmed.
+# The share of rows with an answer that may be called no_match.
 _ANSWERS_GIVEN_UP = 0.04
-_RIGHT_IDS_DOUBTED = 0.02
+# IDs are checked as if this share of them named a look-alike, which is far worse than most lists.
+_WRONG_IDS = 0.4
 _LOWEST_LINK, _HIGHEST_LINK = 0.5, 0.9995
 
 
 @dataclass(frozen=True)
 class Training:
-    """Rankers learn from `copies`, whose fields are hidden at random. Thresholds are set on rows of full weight."""
+    """Rankers learn from `copies`, whose fields are hidden at random. `typical` and `with_ids` set the thresholds."""
 
     screens: dict[int, Ranker]
     copies: pl.DataFrame
-    plain: ExampleTable
-    shortlists: pl.DataFrame
-    with_right_id: pl.DataFrame
+    typical: pl.DataFrame
+    answered_rows: list[int]
+    with_ids: pl.DataFrame
     registry_size: int
 
     @classmethod
-    def on(cls, examples: Sequence[Example], engine: Engine) -> Self:
+    def on(cls, examples: Sequence[Example], with_ids: Sequence[Example], engine: Engine) -> Self:
+        """Examples of full weight are the typical ones. `with_ids` declare right IDs and look-alikes' IDs."""
         plain = search_and_weigh(examples, engine)
         copies = masked_copies(plain, engine.registry)
-        typical = [one for one in examples if one.weight == 1 and one.answer]
-        declared = search_and_weigh(
-            [replace(one, record=replace(one.record, nct_cell=one.answer or "")) for one in typical], engine
-        )
         screens = by_fold(copies.table, lambda some: fit_ranker(some, _names(QUICK), _SCREEN_ROUNDS))
-        read = [table.read_closely(screens.__getitem__, engine.readers) for table in (copies, plain, declared)]
-        return cls(screens, read[0], plain, read[1], read[2], engine.registry.snapshot.studies)
+        tables = copies, replace(plain, table=plain.table.filter(weight=1)), search_and_weigh(with_ids, engine)
+        read = [table.read_closely(screens.__getitem__, engine.readers) for table in tables]
+        answered = [row for row, one in enumerate(examples) if one.answer]
+        return cls(screens, read[0], read[1], answered, read[2], engine.registry.snapshot.studies)
 
     def final(self, without: Collection[Kind] = ()) -> Ranker:
-        return fit_ranker(self.copies, _names(QUICK + CLOSE, without), _FINAL_ROUNDS)
+        return fit_ranker(self.copies, _names(QUICK + LEARNT_CLOSE, without), _FINAL_ROUNDS)
 
     def model(self) -> DecisionModel:
-        finals = by_fold(self.copies, lambda some: fit_ranker(some, _names(QUICK + CLOSE), _FINAL_ROUNDS))
-        typical = guesses(self.shortlists, finals.__getitem__).filter(pl.col("weight") == 1)
-        answered = typical.filter(pl.Series([bool(self.plain.examples[row].answer) for row in typical["row"]]))
-        right_ids = guesses(self.with_right_id, finals.__getitem__)
+        finals = by_fold(self.copies, lambda some: fit_ranker(some, _names(QUICK + LEARNT_CLOSE), _FINAL_ROUNDS))
+        guessed = guesses(self.typical, finals.__getitem__)
+        answered = guessed.filter(pl.col("row").is_in(self.answered_rows))
         return DecisionModel(
             self.screens[EVERY_FOLD],
             finals[EVERY_FOLD],
-            link_from=link_thresholds(typical),
+            link_from=link_thresholds(guessed.filter(~pl.col("differs"))),
             no_match_below=float(np.quantile(answered["any_chance"], _ANSWERS_GIVEN_UP)),
-            confirm_from=float(np.quantile(right_ids["truth_chance"], _RIGHT_IDS_DOUBTED)),
+            id_check=fit_id_check(as_ranked(self.with_ids, finals.__getitem__)),
             registry_size=self.registry_size,
         )
+
+
+def fit_id_check(ranked: pl.DataFrame) -> id_check.IdCheck:
+    is_answer = pl.col("is_answer")
+    declared = ranked.with_columns(**id_check.FEATURES).filter(IS_DECLARED)
+    weight = pl.when(is_answer).then((1 - _WRONG_IDS) / is_answer.mean()).otherwise(_WRONG_IDS / (1 - is_answer.mean()))
+    declared = declared.with_columns(weight=weight)
+    features = declared.select(list(id_check.FEATURES)).to_numpy()
+    fitted = LogisticRegression(max_iter=1_000).fit(features, declared["is_answer"], declared["weight"])
+    unrefuted = declared.with_columns(chance=fitted.predict_proba(features)[:, 1]).filter(
+        pl.col(contradictions.name) == 0
+    )
+    weights = dict(zip(id_check.FEATURES, fitted.coef_[0].tolist(), strict=True))
+    return id_check.IdCheck(weights, float(fitted.intercept_[0]), link_thresholds(unrefuted))
 
 
 def link_thresholds(guessed: pl.DataFrame) -> list[float]:
@@ -72,8 +89,8 @@ def link_thresholds(guessed: pl.DataFrame) -> list[float]:
     rests on a handful of mistakes, and alone it would make the threshold jump from one sample to the next.
     """
     ranked = guessed.sort("chance", descending=True)
-    chances = ranked["chance"].to_numpy()
-    precision = np.cumsum((chances + ranked["is_answer"].to_numpy()) / 2) / np.arange(1, len(ranked) + 1)
+    chances, weights = ranked["chance"].to_numpy(), ranked["weight"].to_numpy()
+    precision = np.cumsum(weights * (chances + ranked["is_answer"].to_numpy()) / 2) / np.cumsum(weights)
     lowest = [chances[precision >= target].min(initial=1) for target in TARGET_PRECISIONS]
     return [float(np.clip(chance, _LOWEST_LINK, _HIGHEST_LINK)) for chance in lowest]
 

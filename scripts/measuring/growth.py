@@ -5,12 +5,16 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
+from linkage.candidates.search import find_candidates
 from linkage.evaluation.metrics import Scored
+from linkage.ranking.ranker import Ranker, chance
 from linkage.registry.build import drafting, finish
 from linkage.registry.reader import Registry
+from linkage.training.examples import Example, scored_by_fold, weigh
 from linkage.workspace.layout import Workspace
 
 _WIDEST_SHIFT = 20
@@ -26,6 +30,14 @@ def thinned(whole: Workspace, folder: Path, share: float, answers: Collection[st
         connection.execute((Path(__file__).parent / "sql/thinned.sql").read_text(), [share, list(answers)])
         finish(connection, draft, snapshot, snapshot.snapshot_date, "thinned", "")
     return workspace
+
+
+def screened(examples: Sequence[Example], registry: Registry, screens: Mapping[int, Ranker]) -> list[Scored]:
+    """Each example's best candidate by the screen of its fold."""
+    table = weigh(examples, find_candidates([one.record for one in examples], registry, {}), registry).table
+    scored = scored_by_fold(table, screens.__getitem__, "score").with_columns(chance=chance(pl.col("score")))
+    best = scored.sort("chance", "nct_id").unique("row", keep="last").select("row", "nct_id", "chance")
+    return [Scored(examples[row].answer, "", nct_id, probability, False) for row, nct_id, probability in best.rows()]
 
 
 def overconfidence(rows: Sequence[Scored]) -> float:

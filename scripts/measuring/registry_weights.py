@@ -7,11 +7,12 @@ import click
 
 from linkage.registry.reader import Registry
 from linkage.settings import DEFAULT_PAIR_BASE
-from linkage.weights import ABBREVIATIONS, RERANKER_ADAPTER
+from linkage.weights import ABBREVIATIONS, RERANKER_ADAPTER, WORD_USAGE
 from linkage.workspace.layout import Workspace
 from scripts.measuring.benchmark_lists import read_truth
 from scripts.measuring.glossary_training import train_glossary
 from scripts.measuring.reranker_training import train_reranker
+from scripts.measuring.usage_training import train_usage
 
 
 @click.command()
@@ -22,7 +23,7 @@ from scripts.measuring.reranker_training import train_reranker
 @click.option("--studies", type=click.IntRange(1), default=12_000, show_default=True)
 @click.option("--device", default="cpu", show_default=True)
 def main(workspace: Path, output: Path, exclude: Path | None, base: str, studies: int, device: str) -> None:
-    """Learn the table of abbreviations, and fine-tune the reranker."""
+    """Learn the table of abbreviations and the usage of words, and fine-tune the reranker."""
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("linkage").setLevel(logging.INFO)
     rows = [row for path in (exclude.glob("*.truth.csv") if exclude else ()) for row in read_truth(path).values()]
@@ -30,6 +31,7 @@ def main(workspace: Path, output: Path, exclude: Path | None, base: str, studies
     output.mkdir(parents=True, exist_ok=True)
     with Registry(Workspace(workspace)) as registry:
         short_forms = train_glossary(registry, output / ABBREVIATIONS.name)
+        train_usage(registry, output / WORD_USAGE.name, answers)
         adapter = output / RERANKER_ADAPTER.name
         learnt = train_reranker(registry, base, adapter, studies=studies, excluded=answers, device=device)
     click.echo(f"Learnt {short_forms:,} abbreviations, and the titles of {learnt:,} studies.", err=True)

@@ -21,12 +21,13 @@ CREATE TABLE store.records (
 CREATE TABLE store.verdicts (
     list_name VARCHAR, record_key VARCHAR, decision VARCHAR, nct_id VARCHAR, best_nct_id VARCHAR, probability DOUBLE,
     declared_nct_id VARCHAR, id_status VARCHAR, title_score DOUBLE, criteria_score DOUBLE, outcome_score DOUBLE,
-    reason VARCHAR, decided_by VARCHAR
+    reason VARCHAR, decided_by VARCHAR, differences VARCHAR, probability_with_id DOUBLE
 );
 
 CREATE TABLE store.candidates (
     list_name VARCHAR, record_key VARCHAR, rank INTEGER, nct_id VARCHAR, sources VARCHAR[], declared_as VARCHAR,
-    score DOUBLE, probability DOUBLE, evidence MAP(VARCHAR, DOUBLE), contributions MAP(VARCHAR, DOUBLE)
+    score DOUBLE, probability DOUBLE, evidence MAP(VARCHAR, DOUBLE), contributions MAP(VARCHAR, DOUBLE),
+    title VARCHAR, id_chance DOUBLE, differences VARCHAR[][]
 );
 
 CREATE TABLE store.repairs (

@@ -8,7 +8,8 @@ SELECT r.list_name, r.record_id, v.decision, v.nct_id, v.best_nct_id, v.probabil
     s.official_title AS registry_official_title, s.acronym AS registry_acronym, s.status AS registry_status,
     s.phase AS registry_phase, s.sponsor AS registry_sponsor, s.start_date AS registry_start_date,
     s.enrollment AS registry_enrollment,
-    r.local_status, r.department, r.row_number, r.line, r.raw_text, r.run_id, map(run.headers, r.cells) AS input
+    r.local_status, r.department, r.row_number, r.line, r.raw_text, r.run_id, map(run.headers, r.cells) AS input,
+    v.differences, v.probability_with_id
 FROM store.records r
 JOIN store.verdicts v ON v.list_name = r.list_name AND v.record_key = r.record_key
 JOIN store.runs run ON run.run_id = r.run_id

@@ -11,9 +11,14 @@ from tests.helpers import Office, write_dump
 FIRST, SECOND, THIRD = "NCT97000013", "NCT97000026", "NCT97000039"
 WHOLE = {
     "identificationModule": {
-        "nctId": FIRST, "briefTitle": 'The "Tulip" study', "officialTitle": "Aspirin | placebo", "acronym": "TULIP",
-        "organization": {"fullName": "Eastmere"}, "orgStudyIdInfo": {"id": "EM-1"},
-        "secondaryIdInfos": [{"id": "2020-001234-56"}], "nctIdAliases": ["NCT97000052"],
+        "nctId": FIRST,
+        "briefTitle": 'The "Tulip" study',
+        "officialTitle": "Aspirin | placebo",
+        "acronym": "TULIP",
+        "organization": {"fullName": "Eastmere"},
+        "orgStudyIdInfo": {"id": "EM-1"},
+        "secondaryIdInfos": [{"id": "2020-001234-56"}],
+        "nctIdAliases": ["NCT97000052"],
     },
     "statusModule": {"overallStatus": "RECRUITING", "startDateStruct": {"date": "2024-02"}},
     "sponsorCollaboratorsModule": {"leadSponsor": {"name": "Eastmere"}, "collaborators": [{"name": "Fenwick"}]},
@@ -24,10 +29,11 @@ WHOLE = {
     "outcomesModule": {"primaryOutcomes": [{"measure": "Pain", "timeFrame": "1 week", "description": "Out of 10"}]},
     "eligibilityModule": {"eligibilityCriteria": "Inclusion Criteria:\n\n* Age \\> 18\n  * Adult"},
     "contactsLocationsModule": {
-        "overallOfficials": [{"name": "Study Director"}], "locations": [{"facility": "Clinic", "city": "Eastmere"}],
+        "overallOfficials": [{"name": "Study Director"}],
+        "locations": [{"facility": "Clinic", "city": "Eastmere"}],
     },
     "referencesModule": {"references": [{"pmid": "123456", "type": "RESULT", "citation": "X. doi: 10.1000/abc."}]},
-}  # fmt: skip
+}
 AS_AACT = {
     "studies": "brief_title|official_title|acronym|study_type|overall_status|phase|start_date|enrollment|source\n"
     'The Tulip study|"Aspirin | placebo"|TULIP|INTERVENTIONAL|RECRUITING|PHASE2/PHASE3|2024-02-29|40|Eastmere',

@@ -1,4 +1,3 @@
-
 import duckdb
 import openpyxl
 import polars as pl

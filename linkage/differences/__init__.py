@@ -1,0 +1,1 @@
+"""What two trials say differently. Likeness cannot tell siblings apart, and this can."""

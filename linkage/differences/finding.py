@@ -1,0 +1,64 @@
+"""Finding what a record and a study say differently. One side saying more is usual, and is no difference."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from linkage.differences.statement import Statement
+from linkage.differences.title import Title
+from linkage.differences.usage import shipped_usage
+from linkage.differences.wording import Quotes, Wording
+from linkage.profiles.facets import FACETS, Facet
+from linkage.text.normalise import fold
+
+# A pilot is often called so on one side only.
+_OFFSHOOTS = ("offshoot=extension", "offshoot=substudy", "offshoot=access")
+
+
+class Difference(NamedTuple):
+    """Each side's own words. One is empty where the other has something that would not go unsaid."""
+
+    mine: str
+    theirs: str
+
+    def in_words(self, nct_id: str) -> str:
+        if self.mine and self.theirs:
+            return f'The record says "{self.mine}" and {nct_id} says "{self.theirs}".'
+        speaker, other = ("The record", nct_id) if self.mine else (nct_id, "the record")
+        return f'{speaker} says "{self.mine or self.theirs}" and {other} does not.'
+
+
+def find_differences(mine: Statement, theirs: Statement) -> list[Difference]:
+    found: list[Quotes] = [("completed", "withdrawn")] if mine.is_completed and theirs.is_withdrawn else []
+    if mine.titles and theirs.titles:
+        closest = max(product(mine.titles, theirs.titles), key=lambda two: _likeness(*two))
+        wording = Wording(mine, theirs, *closest, shipped_usage())
+        found += [*wording.replacements(), *wording.opposites()]
+        found += [quotes for facet in FACETS.values() for quotes in _on_facet(facet, mine, theirs)]
+    distinct: list[Difference] = []
+    for quotes in found:
+        if not any(all(map(_overlap, quotes, earlier)) for earlier in distinct):
+            distinct.append(Difference(*quotes))
+    return distinct
+
+
+def _likeness(first: Title, second: Title) -> float:
+    a, b = ({word.term for word in title.words} for title in (first, second))
+    return len(a & b) / max(1, len(a | b))
+
+
+def _on_facet(facet: Facet, mine: Statement, theirs: Statement) -> Iterator[Quotes]:
+    if facet.group == "offshoot":
+        a, b = (side.offshoots for side in (mine, theirs))
+        for tag in _OFFSHOOTS:
+            silent = theirs if tag in a else mine
+            if (tag in a) != (tag in b) and tag not in facet.mentions(fold(silent.summary)):
+                yield a.get(tag, ""), b.get(tag, "")
+    elif not facet.is_loose and (a := mine.mentions(facet)) and (b := theirs.mentions(facet)):
+        all_mine, all_theirs = (side.mentions(facet, with_conditions=True) for side in (mine, theirs))
+        if all_mine.keys().isdisjoint(all_theirs):
+            yield next(iter(a.values())), next(iter(b.values()))
+
+
+def _overlap(first: str, second: str) -> bool:
+    return first == second or not set(fold(first).split()).isdisjoint(fold(second).split())

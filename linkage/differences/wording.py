@@ -1,0 +1,128 @@
+"""Differences between two titles, found with no list of subjects: other words stand in the same place."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+from rapidfuzz.distance import OSA
+
+from linkage.differences.statement import Statement
+from linkage.differences.swaps import Gap, Swap, gaps, unshared
+from linkage.differences.title import NOT, Title, Word
+from linkage.differences.usage import WordUsage
+
+Quotes = tuple[str, str]
+
+_NEGATING = (NOT, "un", "in")
+_LONGEST = 3
+# Titles that differ in many other words were worded apart, and then any word may stand for any other.
+_FEW_OTHER_WORDS, _SOME_OTHER_WORDS = 1, 4
+_FEWEST_STUDIES_OF_A_REAL_WORD = 3
+_SURELY_NAMES_ONE, _SURELY_A_DRUG = 0.7, 0.8
+_NEARLY_ALL = 0.75
+
+
+@dataclass(frozen=True)
+class Wording:
+    """`first` is one of my titles, and `second` one of theirs."""
+
+    mine: Statement
+    theirs: Statement
+    first: Title
+    second: Title
+    usage: WordUsage
+
+    def opposites(self) -> Iterator[Quotes]:
+        """A word against its negation, another number, or another word of its scale, beside the same word."""
+        my_pairs, their_pairs = self.mine.neighbours, self.theirs.neighbours
+        for one, other in product(pairwise(self.first.words), pairwise(self.second.words)):
+            a, b = (one[0].term, one[1].term), (other[0].term, other[1].term)
+            if (a[0] == b[0]) == (a[1] == b[1]) or a in their_pairs or b in my_pairs:
+                continue
+            x, y = (a[1], b[1]) if a[0] == b[0] else (a[0], b[0])
+            # "Mild to moderate" takes in "moderate".
+            is_range = any(two in pairs for two in ((x, y), (y, x)) for pairs in (my_pairs, their_pairs))
+            if not is_range and (self._negates(x, y) or self.usage.are_on_one_scale(x, y) or _are_labels(x, y)):
+                yield self.first.quote(one[0].start, one[1].end), self.second.quote(other[0].start, other[1].end)
+
+    def replacements(self) -> Iterator[Quotes]:
+        """One treatment or disease for another; or any telling word, where the titles are otherwise the same."""
+        my_gaps, their_gaps = self._telling_gaps()
+        for swap in map(Swap._make, product(my_gaps, their_gaps)):
+            others = sum(len(gap.words) for gap in (*my_gaps, *their_gaps) if gap not in swap)
+            is_alone = sum(swap.shared_edges) == 2 and others <= _FEW_OTHER_WORDS
+            is_short = max(self.first.length_of(swap.mine.words), self.second.length_of(swap.theirs.words)) <= _LONGEST
+            is_telling = is_alone or (others <= _SOME_OTHER_WORDS and self._is_of_one_kind(swap))
+            if is_short and is_telling and not self._may_be_one_thing(swap):
+                before, after = swap.shared_edges
+                yield _quote(self.first, swap.mine, before, after), _quote(self.second, swap.theirs, before, after)
+        if len(my_gaps) == 1 and not their_gaps and len(my_gaps[0].words) <= _LONGEST:
+            yield from (
+                (self.first.quote(word.start, word.end), "") for word in my_gaps[0].words if self._is_added(word)
+            )
+
+    def _telling_gaps(self) -> tuple[list[Gap], list[Gap]]:
+        mine, theirs = unshared(self.first, self.theirs), unshared(self.second, self.mine)
+        alike = [two for two in product(mine, theirs) if self._are_alike(*two)]
+
+        def telling(title: Title, lacking: set[Word], paired: set[Word]) -> list[Gap]:
+            return gaps(title, lacking, paired | {word for word in lacking if word.term in self.usage.loose})
+
+        return telling(self.first, mine, {a for a, _ in alike}), telling(self.second, theirs, {b for _, b in alike})
+
+    def _are_alike(self, mine: Word, theirs: Word) -> bool:
+        """Synonyms; a word and its beginning; or a word that next to no study uses, and one that it misspells."""
+        a, b = mine.term, theirs.term
+        if b in self.usage.synonyms.get(a, ()):
+            return not self.usage.are_on_one_scale(a, b)
+        is_odd = min(self.mine.lexicon.studies_with.get(term, 0) for term in (a, b)) < _FEWEST_STUDIES_OF_A_REAL_WORD
+        spelt = self.first.folded[mine.start : mine.end], self.second.folded[theirs.start : theirs.end]
+        is_slip = min(len(a), len(b)) >= 5 and 1 in (OSA.distance(a, b), OSA.distance(*spelt))
+        is_cut_short = min(len(a), len(b)) >= (4 if is_odd else 6) and (a.startswith(b) or b.startswith(a))
+        return (a + b).isalpha() and (is_cut_short or (is_odd and is_slip))
+
+    def _negates(self, a: str, b: str) -> bool:
+        plain, negated = sorted((a, b), key=len)
+        says_plain = self.mine if plain == a else self.theirs
+        is_negation = len(plain) >= 3 and any(negated == prefix + plain for prefix in _NEGATING)
+        return is_negation and negated not in says_plain.title_terms
+
+    def _is_of_one_kind(self, swap: Swap) -> bool:
+        lexicon = self.mine.lexicon
+        return any(swap.shared_edges) and any(
+            all(any(shares.get(term, 0) >= _SURELY_NAMES_ONE for term in gap.terms) for gap in swap)
+            for shares in (lexicon.treatment_share, lexicon.disease_share)
+        )
+
+    def _may_be_one_thing(self, swap: Swap) -> bool:
+        """A drug gets its name after its code. And a side's long text may give the other's words."""
+        is_code = [any(not (term.isalpha() or term.isdigit()) for term in gap.terms) for gap in swap]
+        return is_code[0] != is_code[1] or _is_told(swap.mine, self.theirs) or _is_told(swap.theirs, self.mine)
+
+    def _is_added(self, word: Word) -> bool:
+        """A drug that the other side never names, though its title is otherwise the same."""
+        lexicon = self.mine.lexicon
+        is_drug = lexicon.treatment_share.get(word.term, 0) >= _SURELY_A_DRUG and word.term.isalpha()
+        is_close = len(self.second.words) >= _NEARLY_ALL * len(self.first.words)
+        return is_drug and is_close and word.term != "placebo" and word.term not in self.theirs.prose
+
+
+def _are_labels(a: str, b: str) -> bool:
+    """Two numbers, or two letters as in "cohort B"."""
+    return all(term.replace(".", "").isdigit() for term in (a, b)) or (len(a) == len(b) == 1 and (a + b).isalpha())
+
+
+def _is_told(gap: Gap, other: Statement) -> bool:
+    """Whether the other side's long text has these words, beside one of their neighbours."""
+    prose, phrases = f" {' '.join(other.prose)} ", ([gap.before, *gap.words], [*gap.words, gap.after])
+    return any(f" {' '.join(word.term for word in words if word)} " in prose for words in phrases if all(words))
+
+
+def _quote(title: Title, gap: Gap, before: bool, after: bool) -> str:
+    """A word takes its meaning from the one that it touches, as "renal" does from "impairment"."""
+    start, end = gap.words[0].start, gap.words[-1].end
+    if after and gap.after and gap.after.start <= end + 1:
+        end = gap.after.end
+    elif before and gap.before and gap.before.end >= start - 1:
+        start = gap.before.start
+    return title.quote(start, end)
