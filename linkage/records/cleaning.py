@@ -11,7 +11,7 @@ from linkage.text.normalise import one_line, plain_typography, repair_encoding, 
 # Each step reads only the cells that its pattern finds.
 _STEPS: list[tuple[str, str, Callable[[str], str]]] = [
     ("encoding", r"[^\n -~]|&#?\w+;", repair_encoding),
-    ("html", r"</?[A-Za-z]", strip_html),
+    ("html", r"<[/!A-Za-z]", strip_html),
     ("typography", r"[^\n -~]", plain_typography),
 ]
 _PLACEHOLDER = (

@@ -7,6 +7,9 @@ from importlib import resources
 from pathlib import Path
 
 from linkage.errors import InputError
+from linkage.records.header import SURELY_A_HEADER
+from linkage.records.id_columns import Columns, choose_nct_column, holds_registry_numbers, warn_of_unread_ids
+from linkage.records.rows import Row
 from linkage.text.normalise import clean, fold
 
 ColumnMap = dict[str, list[str]]
@@ -28,6 +31,13 @@ FIELDS = tuple(_HEADERS)
 _KNOWN = {key for keys in _HEADERS.values() for key in keys}
 # Taken for the title only when nothing better is there: "Name" may as well be a person's.
 _LAST_RESORT_TITLES = ("name", "study", "trial", "protocol")
+_ANY_TITLE = re.compile("title|titre|titel|titulo")
+_NOT_A_TRIALS_TITLE = re.compile(
+    r"(?<![a-z])(?:pi|job|journal|source|book|grant|contact|investigator|parent|site|academic)(?![a-z])"
+)
+_ID_FIELDS = ("record_id", "nct_id", "identifiers")
+_MANY_COLUMNS = (*_ID_FIELDS, "title", "short_title")
+_ROWS_SAMPLED = 2_000
 
 
 def recognised(headers: Sequence[str], overrides: Overrides) -> int:
@@ -35,28 +45,32 @@ def recognised(headers: Sequence[str], overrides: Overrides) -> int:
     named = {header_key(header) for headers in overrides.values() for header in _listed(headers)} - {""}
     keys = {header_key(header) for header in headers if len(header) < 100}
     titles = {*_HEADERS["title"], *_HEADERS["short_title"], *map(header_key, _listed(overrides.get("title", "")))}
-    names_a_title = len(keys - {""}) > 1 and bool(keys & titles)
-    return len(keys & (_KNOWN | named | set(_LAST_RESORT_TITLES))) + len(_KNOWN) * names_a_title
+    bonus = SURELY_A_HEADER if keys & titles else 2 * bool(keys & set(_LAST_RESORT_TITLES))
+    return len(keys & (_KNOWN | named | set(_LAST_RESORT_TITLES))) + bonus * (len(keys - {""}) > 1)
 
 
-def map_columns(headers: Sequence[str], overrides: Overrides) -> ColumnMap:
+def map_columns(headers: Sequence[str], rows: Sequence[Row], overrides: Overrides) -> ColumnMap:
     chosen = {_field(field): [_find(name, headers) for name in _listed(names)] for field, names in overrides.items()}
     taken = {header for field, names in chosen.items() if field != "record_id" for header in names}
-    free = [header for header in headers if header not in taken]
+    sample = rows[:: 1 + len(rows) // _ROWS_SAMPLED]
+    free = {header: [row.cells[at] for row in sample] for at, header in enumerate(headers) if header not in taken}
+    keys = {header: header_key(header) for header in free}
     mapping: ColumnMap = {}
-    for field, keys in _HEADERS.items():
-        found = [header for key in keys for header in free if header_key(header) == key]
-        mapping[field] = found if field in ("identifiers", "record_id") else found[:1]
-    if not mapping["nct_id"]:
-        mapping["nct_id"] = [header for header in free if re.search(r"(?<![a-z])nct(?![a-z])", fold(header))][:1]
+    for field, known in _HEADERS.items():
+        found = [header for key in known for header in free if keys[header] == key]
+        mapping[field] = found if field in _MANY_COLUMNS else found[:1]
     mapping |= chosen
     if "title" not in chosen:
-        mapping["title"] = _title(free, mapping, headers)
+        mapping["title"] = _titles(free, mapping, headers)
     if not mapping["title"]:
         raise InputError("A list needs a title column. Name it with --column title=HEADER.")
-    if mapping["short_title"] == mapping["title"]:
-        mapping["short_title"] = []
+    mapping["short_title"] = [header for header in mapping["short_title"] if header not in mapping["title"]]
+    mapping |= _id_columns(free, mapping, chosen)
     return {field: names for field, names in mapping.items() if names}
+
+
+def names_field(overrides: Overrides, field: str) -> bool:
+    return field in map(_field, overrides)
 
 
 def read_overrides(path: Path) -> dict[str, str | list[str]]:
@@ -71,20 +85,37 @@ def read_overrides(path: Path) -> dict[str, str | list[str]]:
     return columns
 
 
-def _title(free: list[str], mapping: ColumnMap, headers: Sequence[str]) -> list[str]:
+def _titles(free: Columns, mapping: ColumnMap, headers: Sequence[str]) -> list[str]:
+    """Every column of titles, the most telling header first."""
     used = {header for names in mapping.values() for header in names}
-    best = mapping["title"] and header_key(mapping["title"][0])
-    choices = (
-        [header for header in free if header_key(header) == best or re.fullmatch(rf"{best}\d", header_key(header))]
-        if best
-        else [header for header in free if "title" in header_key(header) and header not in used]
-        or mapping["short_title"]
-        or [header for header in free if header_key(header) in _LAST_RESORT_TITLES]
-    )
+    others = [header for header in free if header not in used and _ANY_TITLE.search(header_key(header))]
+    choices = mapping["title"] + [header for header in others if not _NOT_A_TRIALS_TITLE.search(fold(header))]
+    # "Title" may hold "Dr", and "Study name" an acronym.
+    if titles := [header for header in choices if _holds_phrases(free[header])] or choices[:1]:
+        return titles
+    choices = mapping["short_title"][:1] or others or [h for h in free if header_key(h) in _LAST_RESORT_TITLES]
     if len(choices) == 1:
         return choices
     cause = f"The title could be in {' or '.join(map(repr, choices))}" if choices else "No column looks like a title"
     raise InputError(f"{cause}. Choose one with --column title=HEADER. {_list_headers(headers)}")
+
+
+def _holds_phrases(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if len(cell.strip()) > len("N/A")]
+    return 2 * sum(len(cell.split()) > 2 or len(cell) > 25 for cell in filled) > len(filled)
+
+
+def _id_columns(free: Columns, mapping: ColumnMap, chosen: ColumnMap) -> ColumnMap:
+    other_uses = {h for field, names in mapping.items() if field not in _ID_FIELDS for h in names}
+    columns = {header: cells for header, cells in free.items() if header not in other_uses}
+    nct_id, identifiers = mapping["nct_id"], mapping["identifiers"]
+    if "nct_id" not in chosen:
+        nct_id = choose_nct_column(columns, nct_id, identifiers)
+        warn_of_unread_ids(columns, [header for header in nct_id + identifiers if header in columns])
+    if "identifiers" not in chosen:
+        unread = [header for header in columns if header not in nct_id + identifiers]
+        identifiers = identifiers + [header for header in unread if holds_registry_numbers(header, columns[header])]
+    return {"nct_id": nct_id, "identifiers": identifiers}
 
 
 def _field(name: str) -> str:

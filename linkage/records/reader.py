@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
@@ -10,17 +11,28 @@ import polars as pl
 from linkage.errors import InputError
 from linkage.records import values
 from linkage.records.cleaning import SiteNames, clean_columns, split_keywords, split_off_criteria
-from linkage.records.columns import FIELDS, ColumnMap, Overrides, map_columns, recognised
+from linkage.records.columns import FIELDS, ColumnMap, Overrides, map_columns, names_field, recognised
 from linkage.records.record import Record, Repair, Trial
+from linkage.records.rows import Row
 from linkage.records.sources import read_table
-from linkage.records.table import Row, Table
-from linkage.text.identifiers import declared_ids, identifier_keys, nct_ids_in, publication_keys
+from linkage.records.table import Table
+from linkage.records.titles import is_foreign, split_off_ids, without_translation
+from linkage.text.identifiers import (
+    declared_ids,
+    identifier_keys,
+    nct_ids_as_typed,
+    nct_ids_in,
+    publication_keys,
+    registry_numbers,
+    without_nct_ids,
+)
 from linkage.text.normalise import digest, fold, one_line
 
 log = logging.getLogger(__name__)
 
 _PROSE_FIELDS = ("conditions", "interventions", "primary_outcomes", "secondary_outcomes")
-_NAME_FIELDS = ("short_title", "acronym", "sponsor", "investigator")
+_TITLE_REPAIRS = ("translation", "id_in_title", "site_in_title")
+_NAME_FIELDS = ("acronym", "sponsor", "investigator")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +57,7 @@ class RecordList:
 def read_list(source: Path | pl.DataFrame, options: ReadOptions | None = None) -> RecordList:
     options = options or ReadOptions()
     table = read_table(source, lambda cells: recognised(cells, options.columns), options.encoding, options.sheet)
-    mapping = _settle_record_id(map_columns(table.headers, options.columns), table)
+    mapping = _settle_record_id(map_columns(table.headers, table.rows, options.columns), table)
     if not table.rows:
         raise InputError("The list has a header and no rows.")
     used = list(dict.fromkeys(header for headers in mapping.values() for header in headers))
@@ -55,9 +67,13 @@ def read_list(source: Path | pl.DataFrame, options: ReadOptions | None = None) -
     )
     # Column names go to polars by position, since it reads some as patterns.
     fields = pl.DataFrame({name: _joined(frame, mapping.get(name, [])) for name in FIELDS})
+    long, short = (
+        _titles(frame, mapping.get(name, []), are_parts=names_field(options.columns, name))
+        for name in ("title", "short_title")
+    )
     builder = _RecordBuilder(table.headers, mapping, fields, options.day_first)
     records = [
-        builder.record(number + 1, row, cells, row.repairs + repairs.get(number, []))
+        builder.record(number + 1, row, cells, long[number], short[number], row.repairs + repairs.get(number, []))
         for number, (row, cells) in enumerate(zip(table.rows, fields.iter_rows(named=True), strict=True))
     ]
     return RecordList(_with_distinct_keys(records), table.headers, mapping, table.form)
@@ -70,6 +86,12 @@ def _joined(frame: pl.DataFrame, headers: list[str]) -> pl.Series:
     return parts.select(pl.concat_str(pl.all(), separator="\n").str.strip_chars()).to_series()
 
 
+def _titles(frame: pl.DataFrame, headers: list[str], *, are_parts: bool) -> list[list[str]]:
+    """Each row's titles. Columns that were found are each a title; those that the user named are one title's parts."""
+    columns = [_joined(frame, headers)] if are_parts or not headers else map(frame.get_column, headers)
+    return [list(filter(None, cells)) for cells in zip(*columns, strict=True)]
+
+
 def _settle_record_id(mapping: ColumnMap, table: Table) -> ColumnMap:
     """Of the columns that could identify a record, the first that most rows fill."""
     choices = mapping.pop("record_id", [])
@@ -78,6 +100,12 @@ def _settle_record_id(mapping: ColumnMap, table: Table) -> ColumnMap:
         if 2 * sum(bool(row.cells[at].strip()) for row in table.rows) > len(table.rows):
             return {"record_id": [header], **mapping}
     return mapping
+
+
+def _first_with_ids(nct_cell: str, elsewhere: str) -> str:
+    """A placeholder such as "pending" gives way to an ID that the row has elsewhere."""
+    typed = " ".join(dict.fromkeys(nct_ids_as_typed(elsewhere)))
+    return typed if declared_ids(typed) and not declared_ids(nct_cell) else nct_cell
 
 
 class _RecordBuilder:
@@ -90,15 +118,19 @@ class _RecordBuilder:
         if self._day_first is None and (doubtful := next(filter(values.is_ambiguous_date, fields["start_date"]), None)):
             log.warning(
                 "Start dates such as %s could be day-first or month-first, so they are left out of matching. "
-                "Pass --day-first or --month-first to use them.", doubtful,
-            )  # fmt: skip
+                "Pass --day-first or --month-first to use them.",
+                doubtful,
+            )
 
-    def record(self, number: int, row: Row, cells: dict[str, str], repairs: list[Repair]) -> Record:
-        title = one_line(cells["title"] or cells["short_title"])
-        trial = self._trial(title, cells, repairs)
+    def record(
+        self, number: int, row: Row, cells: dict[str, str], long: list[str], short: list[str], repairs: list[Repair]
+    ) -> Record:
+        title = one_line([*long, *short, ""][0])
         own_id = "" if self._own_id_at is None else row.cells[self._own_id_at].strip()
-        # Without a column of its own, an NCT ID may sit among the other identifiers.
-        nct_cell = cells["nct_id"] or " ".join(nct_ids_in(cells["identifiers"] + " " + own_id))
+        # Without a column of its own, an NCT ID may sit among the other identifiers, or label the title.
+        nct_cell = _first_with_ids(cells["nct_id"], cells["identifiers"] + "\n" + own_id)
+        trial, labels = self._with_titles(self._trial(cells, repairs), long, short, nct_cell, repairs)
+        nct_cell = _first_with_ids(nct_cell, labels)
         declared = declared_ids(nct_cell)
         if any(one.mended for one in declared):
             proper = " ".join(one.nct_id for one in declared)
@@ -121,13 +153,40 @@ class _RecordBuilder:
             repairs=tuple(repairs),
         )
 
-    def _trial(self, title: str, cells: dict[str, str], repairs: list[Repair]) -> Trial:
+    def _with_titles(
+        self, trial: Trial, long: list[str], short: list[str], nct_cell: str, repairs: list[Repair]
+    ) -> tuple[Trial, str]:
+        """The trial with its titles as they are matched, and the registry numbers that were taken out of them."""
+        own_ids, labels = {one.nct_id for one in declared_ids(nct_cell)}, []
+
+        def matched(name: str, cell: str) -> str:
+            english = one_line(without_translation(cell))
+            unlabelled, found = split_off_ids(english, own_ids)
+            labels.extend(found)
+            steps = [one_line(cell), english, unlabelled, self._sites.dropped_from(unlabelled)]
+            for kind, (before, after) in zip(_TITLE_REPAIRS, pairwise(steps), strict=True):
+                if before != after:
+                    repairs.append(Repair(self._header_of[name], kind, before, after))
+            return steps[-1]
+
+        long, short = [matched("title", cell) for cell in long], [matched("short_title", cell) for cell in short]
+        if len(long) > 1:  # the registry is in English, so a translation would only count against the right study
+            long = [title for title in long if not is_foreign(title)] or long
+        typed = "; ".join(labels)
+        trial = replace(
+            trial,
+            title=[*long, *short, ""][0],
+            short_title=[*short, ""][0],
+            other_titles=(*long[1:], *short[1:]),
+            identifiers=tuple(sorted({*trial.identifiers, *registry_numbers(typed)})),
+        )
+        return trial, typed
+
+    def _trial(self, cells: dict[str, str], repairs: list[Repair]) -> Trial:
         def note(name: str, kind: str, before: str, after: str) -> None:
             if before != after:
                 repairs.append(Repair(self._header_of.get(name, ""), kind, before, after))
 
-        matched_title = self._sites.dropped_from(title)
-        note("title", "site_in_title", title, matched_title)
         summary, stray_criteria = split_off_criteria(cells["summary"])
         note("summary", "criteria_in_purpose", cells["summary"], summary)
         keywords = split_keywords(cells["keywords"])
@@ -144,11 +203,11 @@ class _RecordBuilder:
             if read is None and cells[name].strip("0"):
                 note(name, "unreadable_value", cells[name], "")
         pmids = " ".join("PMID:" + pmid for pmid in cells["pmid"].replace(";", " ").split())
-        keys = identifier_keys("\n".join((cells["identifiers"], cells["doi"]))) | publication_keys(pmids)
+        keys = identifier_keys(without_nct_ids(cells["identifiers"]) + "\n" + cells["doi"])
+        keys |= publication_keys(pmids) | registry_numbers(cells["nct_id"])
         text = {name: cells[name] for name in _PROSE_FIELDS} | {name: one_line(cells[name]) for name in _NAME_FIELDS}
         text["primary_outcomes"] = text["primary_outcomes"] or cells["outcomes"]
         return Trial(
-            title=matched_title,
             identifiers=tuple(sorted(key for key in keys if not nct_ids_in(key))),
             phases=values.read_phases(cells["phase"]),
             start_date=start_date,

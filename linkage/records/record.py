@@ -23,6 +23,7 @@ class Trial:
 
     title: str = ""
     short_title: str = ""
+    other_titles: tuple[str, ...] = ()
     acronym: str = ""
     identifiers: tuple[str, ...] = ()
     sponsor: str = ""
@@ -41,7 +42,7 @@ class Trial:
 
     @property
     def titles(self) -> list[str]:
-        return list(dict.fromkeys(title for title in (self.title, self.short_title) if title))
+        return list(dict.fromkeys(title for title in (self.title, self.short_title, *self.other_titles) if title))
 
 
 @dataclass(frozen=True, kw_only=True)

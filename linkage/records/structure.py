@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
 from linkage.records.column_shapes import ColumnShapes
 from linkage.records.record import Repair
-from linkage.records.table import Row, check_row_count
+from linkage.records.rows import Row
 
 # What each kind of damage costs, in the units of ColumnShapes' scores.
 _STRAY_IN_PROSE = 1.0
@@ -22,6 +24,10 @@ _CLEARLY_AN_OPENING = 1.0
 _FEWEST_TO_LEARN_FROM = 10
 _MOST_PIECES = 1_000
 _MOST_LINES = 500
+# What this share of a file's lines do is its habit, and no accident.
+_HABIT = 0.15
+# Two lines that together are this much longer than the usual first cell are two records.
+_TOO_LONG_FOR_ONE = 1.6
 _GOES_ON = re.compile(r"\s*(?:[-*•]|[a-z]+\b)")
 _UNFINISHED = re.compile(r"(?i)(?:[,:;(/&-]|\b(?:an|and|by|for|in|of|on|or|the|to|versus|vs|with))\s*$")
 
@@ -32,27 +38,69 @@ class _Alignment:
     columns: list[int]
 
 
+@dataclass
+class _Habits:
+    """How the file writes its sound rows, which shows whether an unusual line is a row or part of one."""
+
+    writes_empty_ends: bool
+    has_lone_cells: bool
+    opens_with_text: bool
+    first_cell_length: float
+    starts_mid_sentence: list[bool]
+
+
+def goes_on(text: str) -> bool:
+    """Whether a line starts as the rest of a sentence or a list does."""
+    return bool(_GOES_ON.match(text))
+
+
 def repair_structure(lines: list[Row], headers: list[str], delimiter: str) -> list[Row]:
     """Every line that holds anything ends up in exactly one row."""
     width = len(headers)
-    lines = [line for line in lines if any(cell.strip() for cell in line.cells) or 1 < len(line.cells) < width]
-    whole = [True, *(len(line.cells) == width for line in lines), True]
-    check_row_count(sum(whole) - 2)
+    lines = [line for line in lines if line.filled or 1 < len(line.cells) < width]
+    whole = [len(line.cells) == width for line in lines]
+    odd = _whole_by_chance(lines, width, delimiter)
+    if width == 1:
+        return [Row(line.line, [" ".join(line.cells)], line.raw, line.problem, line.repairs) for line in lines]
+    if all(whole) and not odd:
+        return lines
     # Part of a broken record can have the right number of fields by chance, but seldom between two sound lines.
-    sound = [line.cells for at, line in enumerate(lines) if all(whole[at : at + 3])]
+    sure = [True, *(is_whole and line.line not in odd for line, is_whole in zip(lines, whole, strict=True)), True]
+    before_odd = {line.line for line, after in pairwise(lines) if after.line in odd}
+    sound = [line.cells for at, line in enumerate(lines) if all(sure[at : at + 3])]
     if len(sound) < _FEWEST_TO_LEARN_FROM:
-        sound = [line.cells for line in lines if len(line.cells) == width]
+        sound = [line.cells for at, line in enumerate(lines) if sure[at + 1] and line.line not in before_odd]
     # Some programs leave out the empty cells that end a row, or add more, on every line.
     usual = sound or [(line.cells + [""] * width)[:width] for line in lines]
-    repairer = _Repairer(ColumnShapes(usual, width), headers, delimiter)
+    lone = sum(len(line.cells) == 1 and not _runs_on(line, after) for line, after in pairwise(lines))
+    habits = _Habits(
+        writes_empty_ends=any(not cells[-1] for cells in sound),
+        has_lone_cells=lone > max(2, _HABIT * len(lines)),
+        opens_with_text=median(len(cells[0].split()) for cells in usual) > 2,
+        starts_mid_sentence=[2 * sum(map(goes_on, column)) > len(usual) for column in zip(*usual, strict=True)],
+        first_cell_length=median(len(cells[0]) for cells in usual),
+    )
+    repairer = _Repairer(ColumnShapes(usual, width), habits, odd, headers, delimiter)
     groups: list[list[Row]] = []
     for at, line in enumerate(lines):
         if groups and repairer.continues(groups[-1], line, lines[at + 1 : at + _MOST_LINES]):
             groups[-1].append(line)
         else:
             groups.append([line])
-            check_row_count(len(groups))
     return [repairer.row(group) for group in groups]
+
+
+def _whole_by_chance(lines: list[Row], width: int, delimiter: str) -> set[int]:
+    """The few lines with enough fields for a row that start in mid-sentence, in a file that quotes nothing."""
+    whole = [line for line in lines if len(line.cells) >= width]
+    if any(line.raw.count(delimiter) >= len(line.cells) or "\n" in line.raw for line in whole):
+        return set()
+    odd = {line.line for line in whole if goes_on(line.cells[0])}
+    return odd if 2 * len(odd) < len(whole) else set()
+
+
+def _runs_on(line: Row, after: Row) -> bool:
+    return bool(_UNFINISHED.search(line.cells[-1][-20:])) or goes_on(after.cells[0])
 
 
 def _rejoined(lines: list[Row]) -> list[str]:
@@ -63,18 +111,26 @@ def _rejoined(lines: list[Row]) -> list[str]:
 
 
 class _Repairer:
-    def __init__(self, shapes: ColumnShapes, headers: list[str], delimiter: str) -> None:
+    def __init__(
+        self, shapes: ColumnShapes, habits: _Habits, odd: set[int], headers: list[str], delimiter: str
+    ) -> None:
+        self._habits, self._odd = habits, odd
         self._shapes, self._headers, self._delimiter, self._width = shapes, headers, delimiter, len(headers)
         self._stray_cost = np.where(shapes.is_prose, _STRAY_IN_PROSE, _STRAY_ELSEWHERE)
-        self._key_columns = min(4, int(np.argmax([*shapes.is_prose, True])))
+        self._key_columns = 0 if habits.opens_with_text else min(4, int(np.argmax([*shapes.is_prose, True])))
 
     def continues(self, group: list[Row], line: Row, following: list[Row]) -> bool:
         """Whether `line` is the rest of the record in `group`. In doubt it is not: a merge would hide a record."""
         so_far = 1 + sum(len(part.cells) - 1 for part in group)
-        if len(group) >= _MOST_LINES or (so_far == self._width == len(line.cells) and len(group) == 1):
+        if len(group) >= _MOST_LINES or self._stands_alone(so_far, group[-1], line):
             return False
-        if self._stands_alone(so_far, group[-1], line):
-            return False
+        if (
+            line.line in self._odd
+            and self._mid_sentence(_rejoined(group)) + self._mid_sentence(line.cells) >= self._width
+        ):
+            return True
+        if so_far == self._width == len(line.cells):
+            return line.line in self._odd and self._fits_better_joined(group, line)
         if self._key_columns:
             fits = [self._shapes.as_value(cell)[at] for at, cell in enumerate(line.cells[: self._key_columns])]
             opening = max(fits[0], sum(fits))
@@ -85,7 +141,7 @@ class _Repairer:
         elif so_far < self._width:
             cannot_open = self._shapes.as_opening(line.cells[0])[0] < -_CLEARLY_AN_OPENING
             return cannot_open or self._completes(so_far, [line, *following]) or self._fits_better_joined(group, line)
-        elif len(line.cells) >= self._width or self._completes(1, [line, *following]):
+        elif not goes_on(line.cells[0]) and (len(line.cells) >= self._width or self._completes(1, [line, *following])):
             return False
         if len(line.cells) == 1 and self._shapes.is_prose[-1] and self._key_columns:
             return bool(opening < _CLEARLY_AN_OPENING)
@@ -93,9 +149,10 @@ class _Repairer:
 
     def row(self, group: list[Row]) -> Row:
         pieces, raw = _rejoined(group), "\n".join(line.raw for line in group)
-        row = Row(group[0].line, pieces)
         if len(pieces) == self._width and len(group) == 1:
-            return row
+            return group[0]
+        row = Row(group[0].line, pieces, raw, repairs=[repair for line in group for repair in line.repairs])
+        row.problem = " ".join(line.problem for line in group if line.problem)
         if len(pieces) > _MOST_PIECES:
             columns = [min(at, self._width - 1) for at in range(len(pieces))]
         else:
@@ -103,7 +160,7 @@ class _Repairer:
         parts: list[list[str]] = [[] for _ in self._headers]
         for piece, column in zip(pieces, columns, strict=False):
             parts[column].append(piece)
-        row.cells, row.raw = [self._delimiter.join(part) for part in parts], raw
+        row.cells = [self._delimiter.join(part) for part in parts]
         for header, part, cell in zip(self._headers, parts, row.cells, strict=True):
             if len(part) > 1:
                 row.repairs.append(Repair(header, "stray_delimiter", part[0], cell))
@@ -111,8 +168,11 @@ class _Repairer:
                 row.repairs.append(Repair(header, "line_break", cell.partition("\n")[0], cell))
         if self._is_doubtful(row.cells, columns) or len(pieces) > _MOST_PIECES:
             fields = f"{len(pieces)} field{'s' * (len(pieces) != 1)}"
-            row.problem = f"Line {row.line} has {fields} where the header has {self._width}, and could not be repaired."
-            row.repairs.append(Repair("", "unrepaired", raw, ""))
+            row.send_to_review(
+                f"Line {row.line} has {fields} where the header has {self._width}, and could not be repaired."
+            )
+        elif len(group) > 1 and len(group[0].cells) == 1 and not self._surely_broken(*group[:2]):
+            row.send_to_review(f"Lines {row.line} and {group[1].line} are read as one row, but may be two.")
         elif not parts[-1]:
             row.repairs.append(Repair("", "short_row", raw, self._delimiter.join(row.cells)))
         return row
@@ -120,17 +180,29 @@ class _Repairer:
     def _stands_alone(self, so_far: int, previous: Row, line: Row) -> bool:
         """A row whose last cells were left out is short too, and the field counts then add up by chance."""
         if so_far == 1:
-            runs_on = _UNFINISHED.search(previous.cells[0]) or _GOES_ON.match(line.cells[0])
-            return not runs_on and len(previous.cells) == 1 and bool(line.cells[0].strip())
-        if so_far == len(previous.cells) == self._width and len(line.cells) == 1 and not _GOES_ON.match(line.cells[0]):
+            too_long = len(previous.cells[0] + line.cells[0]) > _TOO_LONG_FOR_ONE * self._habits.first_cell_length
+            return not self._surely_broken(previous, line) and (self._habits.has_lone_cells or too_long)
+        if so_far == len(previous.cells) == self._width and len(line.cells) == 1 and not goes_on(line.cells[0]):
             fit = self._shapes.as_value(line.cells[0])
             return bool(fit[0] - fit[-1] > _CLEARLY_AN_OPENING and fit[0] == fit.max())
-        if (self._key_columns and line.cells[0].strip()) or _GOES_ON.match(line.cells[0]):
+        if (self._key_columns and line.cells[0].strip()) or goes_on(line.cells[0]):
             return False
         if so_far + len(line.cells) - 1 > self._width:
             return False
         fits = [(at, self._shapes.as_value(cell)) for at, cell in enumerate(line.cells) if cell.strip()]
         return bool(sum(fit[at] - fit[so_far - 1 + at] for at, fit in fits) > _LINE_BREAK)
+
+    def _mid_sentence(self, cells: list[str]) -> int:
+        """How many cells start in mid-sentence where their columns' values do not."""
+        usual = self._habits.starts_mid_sentence
+        return sum(
+            goes_on(cell) and " " in cell and not usual[min(at, self._width - 1)] for at, cell in enumerate(cells)
+        )
+
+    def _surely_broken(self, lone: Row, line: Row) -> bool:
+        """A program that writes out a row's empty last cells never writes a row of one cell."""
+        by_habit = self._habits.writes_empty_ends and not self._key_columns
+        return by_habit or _runs_on(lone, line) or not line.cells[0].strip()
 
     def _is_doubtful(self, cells: list[str], columns: list[int]) -> bool:
         has_gap = len(set(columns)) <= columns[-1]

@@ -1,31 +1,24 @@
-"""A user's file as rows of text, and the limits on its size."""
+"""The one step that makes a table of any format's rows, and the limits on its size."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+import logging
+from bisect import bisect
+from dataclasses import dataclass
 
 from linkage.errors import InputError
+from linkage.records.furniture import find_furniture
+from linkage.records.header import ROWS_SEARCHED, distinct_names, find_header
 from linkage.records.record import Repair
-from linkage.text.normalise import one_line
+from linkage.records.rows import HeaderTest, RawRows, Row
+from linkage.records.stray_quotes import without_stray_quotes
+from linkage.records.structure import repair_structure
 
-MAX_FILE_BYTES = 500_000_000
+log = logging.getLogger(__name__)
+
 MAX_ROWS = 200_000
 MAX_COLUMNS = 1_000
 MAX_CELL_CHARACTERS = 1_000_000
-ROWS_SEARCHED_FOR_HEADER = 30
-
-# How much a row reads as a header: 0 for not at all.
-HeaderTest = Callable[[Sequence[str]], int]
-
-
-@dataclass
-class Row:
-    """`raw` is kept for a row that had to be repaired; `problem` says why that failed."""
-
-    line: int
-    cells: list[str]
-    raw: str = ""
-    problem: str = ""
-    repairs: list[Repair] = field(default_factory=list)
+_MOST_LINES_PER_ROW = 20
+_ASIDES_SHOWN = 5
 
 
 @dataclass
@@ -35,58 +28,78 @@ class Table:
     form: str
 
 
-def header_position(rows: Sequence[Sequence[str]], test: HeaderTest) -> int:
-    """The row that names most fields; failing that, the first of the widest."""
-    ranks = [(test(row), sum(bool(cell.strip()) for cell in row)) for row in rows[:ROWS_SEARCHED_FOR_HEADER]]
-    if not ranks or not max(ranks)[1]:
-        raise InputError("The file is empty.")
-    most = max(known for known, _ in ranks)
-    return ranks.index(max(ranks)) if most == 0 else _first_with(most, ranks)
+def make_table(raw: RawRows, test: HeaderTest) -> Table:
+    """Every row that holds anything becomes a record or part of one, or is listed as set aside."""
+    rows = _within_limits(raw)
+    header = find_header(rows, test, is_first=raw.header_is_first)
+    top, rows = rows[: header.end], rows[header.end :]
+    width = len(header.cells) if raw.delimiter else max(len(row.cells) for row in (*top[header.start :], *rows))
+    names = distinct_names(_padded(header.cells, width))
+    if raw.delimiter:
+        rows = without_stray_quotes(rows, top[header.start], width, raw.delimiter)
+    furniture = find_furniture(rows, top, width)
+    asides = [(row, "above the header") for row in top[: header.start] if row.filled]
+    asides += [(row, "more of the header") for row in top[header.start + 1 :]]
+    asides += [(row, furniture[row.line]) for row in rows if row.line in furniture]
+    rows = [row for row in rows if row.line not in furniture]
+    if raw.delimiter:
+        _check_row_count(sum(len(row.cells) >= width and bool(row.filled) for row in rows))
+        rows = repair_structure(rows, names, raw.delimiter)
+    rows = [row for row in rows if row.filled]
+    _check_row_count(len(rows))
+    _list_asides(asides, rows)
+    return _without_empty_columns(Table(names, rows, raw.form))
 
 
-def _first_with(most: int, ranks: list[tuple[int, int]]) -> int:
-    """A caption such as "Trial" can read as a header too, but it stands alone on its row."""
-    best = [at for at, (known, _) in enumerate(ranks) if known == most]
-    return next((at for at in best if ranks[at][1] > 1), best[0])
+def _within_limits(raw: RawRows) -> list[Row]:
+    rows = []
+    for row in raw.rows:
+        if not raw.delimiter and len(row.cells) > MAX_COLUMNS:
+            raise _too_wide(len(row.cells))
+        if max(map(len, row.cells), default=0) > MAX_CELL_CHARACTERS:
+            raise InputError(
+                f"Line {row.line:,} has a cell of more than {MAX_CELL_CHARACTERS:,} characters, which is the limit. "
+                "Shorten it, or look for a quotation mark that is never closed."
+            )
+        # A line of delimiters alone may be the end of a broken record.
+        if row.filled or (raw.delimiter and rows and len(row.cells) > 1) or (raw.header_is_first and not rows):
+            rows.append(row)
+            _check_row_count((len(rows) - ROWS_SEARCHED) // (_MOST_LINES_PER_ROW if raw.delimiter else 1))
+    return rows
 
 
-def distinct_headers(cells: Sequence[str]) -> list[str]:
-    """Every column gets a name of its own, even where case is ignored, as it is in SQL and spreadsheets."""
-    if len(cells) > MAX_COLUMNS:
-        raise InputError(f"The file has {len(cells):,} columns, and the limit is {MAX_COLUMNS:,}.")
-    names: dict[str, str] = {}
-    for position, cell in enumerate(cells, 1):
-        name = base = one_line(cell) or f"column_{position}"
-        copies = 1
-        while name.lower() in names:
-            copies += 1
-            name = f"{base}_{copies}"
-        names[name.lower()] = name
-    return list(names.values())
-
-
-def check_row_count(count: int) -> None:
+def _check_row_count(count: int) -> None:
     if count > MAX_ROWS:
         raise InputError(f"The list has more than {MAX_ROWS:,} rows, which is the limit. Split it into several lists.")
 
 
-def long_cell(line: int) -> InputError:
-    return InputError(
-        f"Line {line:,} has a cell of more than {MAX_CELL_CHARACTERS:,} characters, which is the limit. "
-        "Shorten it, or look for a quotation mark that is never closed."
-    )
+def _too_wide(width: int) -> InputError:
+    return InputError(f"The file has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
 
 
-def without_blanks(table: Table) -> Table:
-    """Drops empty rows, and the empty nameless columns that spreadsheets leave."""
-    rows = [row for row in table.rows if any(cell.strip() for cell in row.cells)]
-    check_row_count(len(rows))
-    for row in rows:
-        if max(map(len, row.cells)) > MAX_CELL_CHARACTERS:
-            raise long_cell(row.line)
-    kept = [
-        at for at, name in enumerate(table.headers) if name != f"column_{at + 1}" or any(row.cells[at] for row in rows)
-    ]
-    for row in rows:
-        row.cells = [row.cells[at] for at in kept]
-    return Table([table.headers[at] for at in kept], rows, table.form)
+def _padded(cells: list[str], width: int) -> list[str]:
+    if width > MAX_COLUMNS:
+        raise _too_wide(width)
+    return cells + [""] * (width - len(cells))
+
+
+def _list_asides(asides: list[tuple[Row, str]], rows: list[Row]) -> None:
+    """Each goes among the repairs of the record before it, or of the first."""
+    if not (asides and rows):
+        return
+    lines = [row.line for row in rows]
+    repairs = [Repair("", "set_aside", r.raw or " | ".join(r.filled), f"line {r.line}: {what}") for r, what in asides]
+    for (aside, _), repair in zip(asides, repairs, strict=True):
+        rows[max(0, bisect(lines, aside.line) - 1)].repairs.append(repair)
+    shown = "; ".join(f"{repair.after}, {repair.before[:40]!r}" for repair in repairs[:_ASIDES_SHOWN])
+    more = f"; and {len(repairs) - _ASIDES_SHOWN:,} more" * (len(repairs) > _ASIDES_SHOWN)
+    log.warning("Set aside as not records: %s%s.", shown, more)
+
+
+def _without_empty_columns(table: Table) -> Table:
+    """Spreadsheets leave columns with no name and no values."""
+    cells = [_padded(row.cells, len(table.headers)) for row in table.rows]
+    kept = [at for at, name in enumerate(table.headers) if name != f"column_{at + 1}" or any(row[at] for row in cells)]
+    for row, padded in zip(table.rows, cells, strict=True):
+        row.cells = [padded[at] for at in kept]
+    return Table([table.headers[at] for at in kept], table.rows, table.form)

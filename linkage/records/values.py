@@ -13,6 +13,7 @@ _NUMERIC_DATE = re.compile(r"(\d{1,2})[/. -](\d{1,2})[/. -](?:\d{4}|\d\d)\b")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _EARLIEST, _LATEST = 1950, 2060
 _EU_PHASE = re.compile(r"\((phase [iv]+)\)\s*:\s*(yes|no)?")
+_BETWEEN_PHASES = re.compile(r"[|;,/\\\n]|\bor\b")
 _COUNT = re.compile(r"\d{1,3}(?:[,. '’]\d{3})+(?!\d)|\d+(?:\.\d+)?(?:e\+?\d\d?)?")
 
 
@@ -48,7 +49,9 @@ def read_phases(cell: str) -> tuple[int, ...]:
         text = " ; ".join(phase for phase, answer in ticks if answer == "yes")
     elif re.search(r"\d{4}|\d\d-[a-z]{3}", text):  # a spreadsheet has turned 1/2 into a date
         return ()
-    return tuple(sorted(phases_named(text) or phases_named("phase " + text)))
+    listed = [part for part in _BETWEEN_PHASES.split(cell) if part.strip().isalnum()]
+    found = phases_named(text) or phases_named("phase " + text)
+    return tuple(sorted(found.union(*(phases_named("phase " + part.strip()) for part in listed if found))))
 
 
 def read_count(cell: str) -> int | None:

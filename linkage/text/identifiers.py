@@ -3,23 +3,34 @@
 import re
 from dataclasses import dataclass
 
-_NCT_LIKE = re.compile(r"N[CT]{2}[\s#:._-]*(?:(?:NCT|ID|NO|NUMBER)[\s#:._-]*)?((?:[0-9O]{4} [0-9]{4}\b)|[0-9O]{4,})")
-_BARE_NUMBER = re.compile(r"(?<![\w./-])(\d{6,9})(?:\.0)?(?![\w/-])")
+_DASHES = "‐‑‒–—−-"
+# What people put between a registry's name and the number, and between the parts of the number.
+_GAP = rf"[\s#:._{_DASHES}]{{0,4}}(?:(?:NCT|ID|NO|NUMBER)[\s#:._-]{{0,4}})?"
+_DASH = rf"\s?[{_DASHES}]\s?"
+_NCT_LIKE = re.compile(rf"N[CT]{{2}}{_GAP}([0-9O]{{4}} [0-9]{{4}}\b|[0-9O]{{4,}})", re.IGNORECASE)
+# Outside a cell that is meant for one, NCT-2017-0516 is a protocol number and "adjunct 1000000" is prose.
+_NCT_IN_TEXT = re.compile(
+    rf"(?:(?<![A-Z])|(?=NCT\d{{8}}))N(?:CT|TC){_GAP}([0O]\d{{3}} \d{{4}}\b|[0-9O]{{6,11}}\d|[0-9O]{{8}})(?!\d)",
+    re.IGNORECASE,
+)
+_BARE_NUMBER = re.compile(r"(?:\b([A-Z]+)[\s#:.]{1,4})?(?<![\w./-])(\d{6,9})(?:\.0)?(?![\w/-])")
+_WORDS_BEFORE_AN_ID = ("", "ID", "IDENTIFIER", "NO", "NUMBER", "GOV", "CTGOV", "CT", "AND", "OR", "YES")
 _PROPER_NCT = re.compile(r"NCT\d{8}")
 
-# Order matters: an EU CT number starts with something shaped like a EudraCT number.
+# "~" stands for a dash and "_" for a gap. An EU CT number comes first, as it starts like a EudraCT number.
 _REGISTRY_NUMBER = re.compile(
     r"""(?<![A-Z0-9])(?:
-      (?:CTIS)?(?P<ctis>20\d\d-5\d{5}-\d\d)-\d\d
-    | (?:EUCTR|EUDRACT[\s:#-]*)?(?P<eudract>20\d\d-\d{6}-\d\d)(?:-[A-Z]{2}\b|-3RD)?
+      (?:CTIS_)?(?P<ctis>20\d\d~5\d{5}~\d\d)~\d\d
+    | (?:EUCTR_|EUDRACT_)?(?P<eudract>20\d\d~\d{6}~\d\d)(?:-[A-Z]{2}\b|-3RD)?
     | (?:JPRN-)?(?P<other>
-        NCI-20\d\d-\d{5} | ISRCTN\s?\d{8} | DRKS\d{8} | U\d{4}-\d{4}-\d{4} | ACTRN\d{14}
-      | CHICTR(?:\d{8,10}|-[A-Z]{2,4}-\d{8}) | CTRI/20\d\d/\d{2,3}/\d{6} | UMIN\d{9} | JAPICCTI-\d{6}
-      | JMA-IIA\d{5} | JRCT\w\d{9} | KCT\d{7} | IRCT\d{12,14}N\d{1,3} | PACTR\d{15,16} | TCTR\d{11}
-      | RBR-\w{6,7} | NTR\d{3,4} | PER-\d{3}-\d\d | RPCEC\d{8} | SLCTR/20\d\d/\d{3} | LBCTR\d{10}
-    ))(?!\d)""",
-    re.VERBOSE,
+        NCI~20\d\d~\d{5} | ISRCTN_\d{8} | DRKS_\d{8} | U\d{4}~\d{4}~\d{4} | ACTRN_\d{14}
+      | CHICTR(?:_\d{8,10}|~[A-Z]{2,4}~\d{8}) | CTRI/20\d\d/\d{2,3}/\d{6} | UMIN_\d{9} | JAPICCTI_\d{6}
+      | JMA-IIA\d{5} | JRCT\w\d{9} | KCT_\d{7} | IRCT_\d{12,14}N\d{1,3} | PACTR_\d{15,16} | TCTR_\d{11}
+      | RBR-\w{6,7} | NTR_\d{3,4} | PER-\d{3}-\d\d | RPCEC_\d{8} | SLCTR/20\d\d/\d{3} | LBCTR_\d{10}
+    ))(?!\d)""".replace("_", _GAP).replace("~", _DASH),
+    re.VERBOSE | re.IGNORECASE,
 )
+_LABEL_INSIDE = re.compile(r"(?<=[A-Z]{3})(?:ID|NO|NUMBER)(?=\d)")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s;,|\"]+")
 _PMID = re.compile(r"(?:PMID[\s:#]*|pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/)(\d{4,9})\b", re.IGNORECASE)
 _CODE = re.compile(r"[A-Z0-9]+(?:[-_./][A-Z0-9]+)*")
@@ -62,20 +73,43 @@ def is_nct_id(text: str) -> bool:
 
 def declared_ids(cell: str) -> list[DeclaredId]:
     """The NCT IDs in a cell that is meant to hold one. Placeholders such as "pending" and NCT00000000 give none."""
-    upper = cell.upper()
-    numbers = _NCT_LIKE.findall(upper) + _BARE_NUMBER.findall(_NCT_LIKE.sub(" ", upper))
-    found: dict[str, DeclaredId] = {}
-    for number in numbers:
-        digits = number.replace("O", "0").replace(" ", "")
-        if digits.strip("0") and digits.strip("9") and digits not in ("12345678", "01234567"):
-            as_typed = len(digits) == 8 and "NCT" + digits in re.split(r"[\s,;|/]+", cell) and "://" not in cell
-            declared = DeclaredId(digits, mended=not as_typed)
-            found.setdefault(declared.nct_id, declared)
-    return list(found.values())
+    rest = _REGISTRY_NUMBER.sub(";", cell.upper())
+    bare = [n for word, n in _BARE_NUMBER.findall(_NCT_LIKE.sub(";", rest)) if word in _WORDS_BEFORE_AN_ID]
+    return _read_numbers(_NCT_LIKE.findall(rest) + bare, cell)
 
 
 def nct_ids_in(text: str) -> list[str]:
-    return _PROPER_NCT.findall(text.upper())
+    """The NCT IDs in any text, mended as they are in their own column. Digits alone do not count here."""
+    return [one.nct_id for one in _read_numbers(_NCT_IN_TEXT.findall(text), text)]
+
+
+def nct_ids_as_typed(text: str) -> list[str]:
+    return [found.group() for found in _NCT_IN_TEXT.finditer(text)]
+
+
+def without_nct_ids(text: str) -> str:
+    return _NCT_IN_TEXT.sub("", text)
+
+
+def without_ids(text: str) -> str:
+    """Without the numbers of any registry."""
+    return without_nct_ids(_REGISTRY_NUMBER.sub("", text))
+
+
+def id_spans(text: str) -> list[tuple[int, int]]:
+    """Where the numbers of any registry are."""
+    return sorted(found.span() for pattern in (_NCT_IN_TEXT, _REGISTRY_NUMBER) for found in pattern.finditer(text))
+
+
+def _read_numbers(numbers: list[str], text: str) -> list[DeclaredId]:
+    words = set(re.split(r"[\s,;|/]+", text)) if numbers and "://" not in text else set()
+    found: dict[str, DeclaredId] = {}
+    for number in numbers:
+        digits = number.upper().replace("O", "0").replace(" ", "")
+        if digits.strip("0") and digits.strip("9") and digits not in ("12345678", "01234567"):
+            declared = DeclaredId(digits, mended=len(digits) != 8 or "NCT" + digits not in words)
+            found.setdefault(declared.nct_id, declared)
+    return list(found.values())
 
 
 def squeeze(code: str) -> str:
@@ -84,8 +118,8 @@ def squeeze(code: str) -> str:
 
 
 def registry_numbers(text: str) -> set[str]:
-    matches = _REGISTRY_NUMBER.finditer(text.upper())
-    return {squeeze(match["ctis"] or match["eudract"] or match["other"]) for match in matches}
+    numbers = (found["ctis"] or found["eudract"] or found["other"] for found in _REGISTRY_NUMBER.finditer(text))
+    return {_LABEL_INSIDE.sub("", squeeze(number)) for number in numbers}
 
 
 def publication_keys(text: str) -> set[str]:

@@ -3,21 +3,23 @@
 import hashlib
 import re
 import unicodedata
+from html import escape
+from html.parser import HTMLParser
 
 import ftfy
 
-_BREAK_TAG = re.compile(r"</?(?:br|p|li|ul|ol|div)\s*/?>", re.IGNORECASE)
-# Only known formatting tags go: "<12 years and >6 months" is not markup.
-_INLINE_TAG = re.compile(r"</?(?:b|i|u|em|strong|sup|sub|span|font)(?:\s+[\w-]+=[^<>]{0,200})?>", re.IGNORECASE)
+_BREAKING_TAGS = frozenset("br p li ul ol div tr td title sec h1 h2 h3 h4 h5 h6".split())
+# Often left unclosed. Any other name is markup only if the text closes it: "<ULN>" and "<65 years" are not.
+_USUAL_TAGS = frozenset("br p li ul ol div hr img b i u em strong sup sub span font".split())
+_TAG_OR_BRACKET = re.compile(r"<!--[^<>]*-->|</?([A-Za-z][\w:-]*)(?:\s+[\w:-]+\s*=[^<>]{0,500})?\s*/?>|[<&]")
+_CLOSED_TAG = re.compile(r"</([A-Za-z][\w:-]*)\s*>|<([A-Za-z][\w:-]*)[^<>]{0,500}/>")
 _FTFY = ftfy.TextFixerConfig(unescape_html=True, explain=False)
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‐‑‒–—―−", "-")
     | dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000\t", " ")
     | dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\ufeff", "")
 )
-_GREEK_NAMES = {
-    "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "κ": "kappa", "λ": "lambda", "ω": "omega",
-}  # fmt: skip
+_GREEK_NAMES = dict(zip("αβγδεκλω", "alpha beta gamma delta epsilon kappa lambda omega".split(), strict=True))
 _PLAIN_LETTERS = str.maketrans(
     {letter: f" {name} " for letter, name in _GREEK_NAMES.items()}
     | {"μ": "u", "ø": "o", "æ": "ae", "œ": "oe", "ß": "ss", "ł": "l", "≥": ">=", "≤": "<="}
@@ -33,8 +35,38 @@ def repair_encoding(text: str) -> str:
     return ftfy.fix_text(text, _FTFY)
 
 
+class _MarkupText(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+
+    def handle_data(self, data: str) -> None:
+        self.parts.append(data)
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self.handle_endtag(tag)
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag.rpartition(":")[2] in _BREAKING_TAGS and self.parts[-1:] != ["\n"]:
+            self.parts.append("\n")
+
+    def set_cdata_mode(self, *_: object, **__: object) -> None:
+        """Tags inside <title> or <script> are markup like any other."""
+
+
 def strip_html(text: str) -> str:
-    return _INLINE_TAG.sub("", _BREAK_TAG.sub("\n", text)) if "<" in text else text
+    if "<" not in text or ">" not in text:
+        return text
+    tags = _USUAL_TAGS | {(closed or empty).lower() for closed, empty in _CLOSED_TAG.findall(text)}
+
+    def escaped_unless_markup(found: re.Match[str]) -> str:
+        is_markup = found[1].lower() in tags if found[1] else len(found[0]) > 1
+        return found[0] if is_markup else escape(found[0])
+
+    parser = _MarkupText()
+    parser.feed(_TAG_OR_BRACKET.sub(escaped_unless_markup, text))
+    parser.close()
+    return "".join(parser.parts)
 
 
 def plain_typography(text: str) -> str:

@@ -1,3 +1,4 @@
+import zipfile
 from datetime import date, datetime
 
 import openpyxl
@@ -5,7 +6,7 @@ import polars as pl
 import pytest
 
 from linkage.errors import InputError
-from linkage.records import table
+from linkage.records import sources, table
 from linkage.records.reader import ReadOptions, read_list
 from tests.helpers import DEMO_LIST, run, write_table
 
@@ -90,17 +91,65 @@ def test_other_encodings_need_the_flag(tmp_path, encoding):
     ],
 )
 def test_usual_headers(tmp_path, headers, expected):
-    mapping = read_list(write_table(tmp_path / "list.csv", [headers.split(",")] * 2)).mapping
+    mapping = read_list(
+        write_table(tmp_path / "list.csv", [headers.split(","), ["Tea"] * len(headers.split(","))])
+    ).mapping
     assert tuple(mapping.get(field, [None])[0] for field in ("record_id", "title", "nct_id")) == expected
 
 
 def test_an_ambiguous_title_is_the_users_choice(tmp_path):
-    path = write_table(tmp_path / "list.csv", [["Title (EN)", "Title (FR)"], ["Tea", "Thé"]])
+    path = write_table(tmp_path / "list.csv", [["Name", "Trial"], ["Jo Smith", "Tea"]])
     message = run("check", "--input", path, expect=3).stderr
-    assert "'Title (EN)' or 'Title (FR)'" in message and "--column title=HEADER" in message
-    assert read(path, columns={"title": "title (fr)"})[0][:2] == ("1", "Thé")
-    (tmp_path / "map.toml").write_text('title = "Title (EN)"')
-    assert "title    Title (EN)" in run("check", "--input", path, "--columns", tmp_path / "map.toml").stdout
+    assert "'Name' or 'Trial'" in message and "--column title=HEADER" in message
+    assert read(path, columns={"title": "trial"})[0][:2] == ("1", "Tea")
+    (tmp_path / "map.toml").write_text('title = "Trial"')
+    assert "title    Trial" in run("check", "--input", path, "--columns", tmp_path / "map.toml").stdout
+
+
+def workbook(path, rows, id_format="General"):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.active["A2"].number_format = id_format
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("id_format", "shown"),
+    [("00000", "00041"), ('"S"0000', "S0041"), (r"00\-000", "00-041"), ("0", "41"), ("0.00", "41"), ("#,##0", "41")],
+)
+def test_an_id_keeps_the_zeros_that_the_sheet_shows(tmp_path, id_format, shown):
+    assert read(workbook(tmp_path / "list.xlsx", [["ID", "Title"], [41, "Tea"]], id_format))[0][0] == shown
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".txt", ".xls", ""])
+def test_a_workbook_is_read_under_any_suffix(tmp_path, suffix):
+    assert read(workbook(tmp_path / f"list{suffix}", ROWS)) == EXPECTED
+
+
+@pytest.mark.parametrize("kept", [0.01, 0.5, 0.99])
+def test_a_sheet_that_is_cut_short_is_named_as_damaged(tmp_path, kept):
+    whole = workbook(tmp_path / "whole.xlsx", [ROWS[0], *ROWS[1:] * 300])
+    with zipfile.ZipFile(whole) as source, zipfile.ZipFile(tmp_path / "list.xlsx", "w") as cut:
+        for name in source.namelist():
+            content = source.read(name)
+            cut.writestr(name, content[: int(kept * len(content))] if "sheet1" in name else content)
+    assert "damaged" in run("check", "--input", tmp_path / "list.xlsx", expect=3).stderr
+
+
+def test_json_lines_are_read_as_text(tmp_path):
+    lines = [
+        '{"id": "21-01-05", "title": "Tea", "start": "25-03-2020", "phase": ["II", "III"]}',
+        '{"id": 1.10, "title": "Zinc", "start": null, "enrollment": 40.0}',
+    ]
+    expected = [("21-01-05", "Tea", "", (2, 3), date(2020, 3, 25), None), ("1.10", "Zinc", "", (), None, 40)]
+    (tmp_path / "list.jsonl").write_text("\n\n".join(lines))
+    (tmp_path / "list.json").write_text(f"[{', '.join(lines)}]")
+    assert read(tmp_path / "list.jsonl") == read(tmp_path / "list.json") == expected
+    (tmp_path / "list.jsonl").write_text("\n".join(lines)[:-9])
+    with pytest.raises(InputError, match="line 2"):
+        read(tmp_path / "list.jsonl")
 
 
 def test_a_list_of_titles_alone_keeps_its_commas(tmp_path):
@@ -121,20 +170,34 @@ def test_dates_that_could_go_either_way_are_not_guessed(tmp_path):
 @pytest.mark.parametrize(
     ("column", "cell", "expected"),
     [
-        (3, "Phase IIIb", (3,)), (3, "I_II", (1, 2)), (3, "PHASE2|PHASE3", (2, 3)), (3, "02-Jan", ()), (3, "N/A", ()),
+        (3, "Phase IIIb", (3,)),
+        (3, "I_II", (1, 2)),
+        (3, "PHASE2|PHASE3", (2, 3)),
+        (3, "02-Jan", ()),
+        (3, "N/A", ()),
+        (3, "Phase II|III", (2, 3)),
+        (3, "Phase II; III", (2, 3)),
+        (3, "Phase II\nIII", (2, 3)),
+        (3, "I/II/III", (1, 2, 3)),
+        (3, "Phase 2, 3-arm", (2,)),
         (3, "Human pharmacology (Phase I): noTherapeutic exploratory (Phase II): yes", (2,)),
-        (4, "21 September 2026", date(2026, 9, 21)), (4, "March 2015", date(2015, 3, 15)),
+        (4, "21 September 2026", date(2026, 9, 21)),
+        (4, "March 2015", date(2015, 3, 15)),
         (4, "43921", date(2020, 3, 31)),
-        (4, "soon", None), (5, "1,200", 1200), (5, "1.200", 1200), (5, "Drug:50;Control:30;", 80), (5, "about 40", 40),
+        (4, "soon", None),
+        (5, "1,200", 1200),
+        (5, "1.200", 1200),
+        (5, "Drug:50;Control:30;", 80),
+        (5, "about 40", 40),
     ],
-)  # fmt: skip
+)
 def test_values_as_people_type_them(column, cell, expected):
     assert read(pl.DataFrame({"Title": ["Tea"], ROWS[0][column]: [cell]}))[0][column] == expected
 
 
 @pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELL_CHARACTERS"])
 def test_limits_are_named(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(table, limit, 1)
+    monkeypatch.setattr(sources if limit == "MAX_FILE_BYTES" else table, limit, 1)
     with pytest.raises(InputError, match="limit"):
         read(write_table(tmp_path / "list.csv", ROWS))
 

@@ -5,10 +5,8 @@ import polars as pl
 import pytest
 
 from linkage.records.reader import read_list
+from tests.records.generated_tables import DISEASES, DRUGS, ITEMS
 
-DRUGS = ("Aspirin", "Metformin", "Warfarin", "Lithium", "Insulin", "Heparin")
-DISEASES = ("Asthma", "Migraine", "Psoriasis", "Epilepsy", "Glaucoma", "Gout")
-ITEMS = ("aged 18 years or over", "able to give consent", "no prior therapy", "adequate organ function", "not pregnant")
 LAYOUTS = [
     ("Study Number", "Status", "Title", "Eligibility Criteria", "Sponsor"),
     ("Study Number", "Eligibility Criteria", "Status", "Title"),
@@ -66,10 +64,13 @@ HEADER = "ID|Status|Sites|Title|Start"
 
 def test_a_site_does_not_stay_in_the_title(tmp_path):
     *_, split, prefixed, own = read_text(
-        tmp_path, HEADER, *SOUND, "S31|Open|Main Campus|East Clinic|A Study of Tea|2020-01-15",
+        tmp_path,
+        HEADER,
+        *SOUND,
+        "S31|Open|Main Campus|East Clinic|A Study of Tea|2020-01-15",
         "S32|Open|Main Campus|East Clinic - A Study of Tea|2020-01-15",
         "S33|Open|Main Campus|East Clinic Study of Aging|2020-01-15",
-    )  # fmt: skip
+    )
     assert [one.trial.title for one in (split, prefixed, own)] == [
         "A Study of Tea",
         "A Study of Tea",
@@ -99,8 +100,11 @@ def test_text_repairs_are_all_listed():
     )
     record = read_list(frame).records[0]
     assert {(repair.field, repair.kind) for repair in record.repairs} == {
-        ("Title", "encoding"), ("Title", "html"), ("Purpose", "criteria_in_purpose"), ("Keywords", "keywords"),
-    }  # fmt: skip
+        ("Title", "encoding"),
+        ("Title", "html"),
+        ("Purpose", "criteria_in_purpose"),
+        ("Keywords", "keywords"),
+    }
     assert (record.title, record.trial.criteria, record.trial.keywords) == (
         "Crohné diet",
         "Inclusion criteria: adults",
@@ -130,8 +134,9 @@ def test_a_row_without_its_last_cells_is_not_joined_to_the_next(tmp_path):
         assert titles_in(tmp_path, header, *lines, lines[0], broken) == [*titles, titles[0], titles[0]]
     sound = [f"S{n}|A Study of {DRUGS[n]} in {DISEASES[n]}|NCT9811341{n}" for n in range(6)]
     assert titles_in(tmp_path, "ID|Title|NCT ID", *sound, "S7|A Study of Tea", "|A Study of Zinc in Gout")[-2:] == [
-        "A Study of Tea", "A Study of Zinc in Gout",
-    ]  # fmt: skip
+        "A Study of Tea",
+        "A Study of Zinc in Gout",
+    ]
 
 
 @pytest.mark.parametrize("header", ["ID|Sponsor|Title", "ID|Title|Sponsor", "Sponsor|ID|Title"])

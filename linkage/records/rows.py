@@ -1,0 +1,38 @@
+"""Rows of text, as the reader of a file format hands them on."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from linkage.records.record import Repair
+
+# How much a row reads as a header: 0 for not at all.
+HeaderTest = Callable[[Sequence[str]], int]
+
+
+@dataclass
+class Row:
+    """`raw` is the row's text in a delimited file; `problem` says why a person must look at it."""
+
+    line: int
+    cells: list[str]
+    raw: str = ""
+    problem: str = ""
+    repairs: list[Repair] = field(default_factory=list)
+
+    @property
+    def filled(self) -> list[str]:
+        return list(filter(None, map(str.strip, self.cells)))
+
+    def send_to_review(self, problem: str) -> None:
+        self.problem = problem
+        self.repairs.append(Repair("", "unrepaired", self.raw, ""))
+
+
+@dataclass
+class RawRows:
+    """All of a file's rows, header included. Only those split at a `delimiter` can have been split wrongly."""
+
+    rows: Iterable[Row]
+    form: str
+    delimiter: str = ""
+    header_is_first: bool = False
