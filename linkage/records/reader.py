@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -205,7 +206,8 @@ class _RecordBuilder:
         pmids = " ".join("PMID:" + pmid for pmid in cells["pmid"].replace(";", " ").split())
         keys = identifier_keys(without_nct_ids(cells["identifiers"]) + "\n" + cells["doi"])
         keys |= publication_keys(pmids) | registry_numbers(cells["nct_id"])
-        text = {name: cells[name] for name in _PROSE_FIELDS} | {name: one_line(cells[name]) for name in _NAME_FIELDS}
+        text: dict[str, Any] = {name: cells[name] for name in _PROSE_FIELDS}
+        text |= {name: one_line(cells[name]) for name in _NAME_FIELDS}
         text["primary_outcomes"] = text["primary_outcomes"] or cells["outcomes"]
         return Trial(
             identifiers=tuple(sorted(key for key in keys if not nct_ids_in(key))),

@@ -16,24 +16,17 @@ _Pieces = dict[int, str]
 
 
 def without_stray_quotes(rows: list[Row], header: Row, width: int, delimiter: str) -> list[Row]:
-    # People put a space after a comma. Unless the header does too, a delimiter with one separates no cells.
     is_spaced = f"{delimiter} " in header.raw
     suspects = {row.line: found for row in rows if (found := list(_rows_inside(row, width, delimiter, is_spaced)))}
     shapes = ColumnShapes([row.cells for row in rows if suspects and len(row.cells) == width], width)
     mended = []
     for row in rows:
         fits = [(_fit(pieces, shapes), pieces) for pieces in suspects.get(row.line, [])]
-        # A row's own delimiters can make one line look whole. So it takes two, or one that opens as rows do.
-        is_clear = any(fit > _CLEARLY and (len(fits) > 1 or 0 in pieces) for fit, pieces in fits)
-        if is_clear or _is_whole_only_unquoted(row, width, delimiter):
+        if any(fit > _CLEARLY for fit, _ in fits) or _is_whole_only_unquoted(row, width, delimiter):
             mended += _unquoted(row, width, delimiter)
             continue
         breaks = row.raw.count("\n")
-        if (
-            breaks
-            and len(fits) > 1
-            and any(fit > -_CLEARLY and not any(map(goes_on, pieces.values())) for fit, pieces in fits)
-        ):
+        if breaks and any(fit > -_CLEARLY and not any(map(goes_on, pieces.values())) for fit, pieces in fits):
             lines = f"Lines {row.line} to {row.line + breaks}"
             row.send_to_review(f"{lines} are read as one row, but their quotation marks may be stray.")
         elif breaks and width == 1:  # no other column can show whether these lines are one title
@@ -58,12 +51,20 @@ def _rows_inside(row: Row, width: int, delimiter: str, is_spaced: bool) -> Itera
     lines, first = row.raw.split("\n"), 0
     for column, cell in enumerate(row.cells):
         parts = cell.split("\n")
+        # The row's own delimiters can make its first line look whole, so the cell must hold a row's worth too.
+        holds_a_row = len(row.cells) < width or _separators(cell, delimiter, is_spaced) >= width - 1
         for at, part in enumerate(parts if len(parts) > 1 or len(row.cells) < width else []):
-            in_prose = 0 if is_spaced else part.count(f"{delimiter} ")
-            if part.count(delimiter) > in_prose and lines[first + at].count(delimiter) - in_prose >= width - 1:
+            inside = _separators(part, delimiter, is_spaced)
+            outside = lines[first + at].count(delimiter) - part.count(delimiter)
+            if inside and inside + outside >= width - 1 and (at or holds_a_row):
                 pieces = enumerate(part.split(delimiter), 0 if at else column)
                 yield {place: piece for place, piece in pieces if place != column and place < width}
         first += len(parts) - 1
+
+
+def _separators(text: str, delimiter: str, is_spaced: bool) -> int:
+    """People put a space after a comma. Unless the header does too, a delimiter with one separates no cells."""
+    return text.count(delimiter) - (0 if is_spaced else text.count(f"{delimiter} "))
 
 
 def _fit(pieces: _Pieces, shapes: ColumnShapes) -> float:

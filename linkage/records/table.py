@@ -52,7 +52,7 @@ def make_table(raw: RawRows, test: HeaderTest) -> Table:
 
 
 def _within_limits(raw: RawRows) -> list[Row]:
-    rows = []
+    rows: list[Row] = []
     for row in raw.rows:
         if not raw.delimiter and len(row.cells) > MAX_COLUMNS:
             raise _too_wide(len(row.cells))

@@ -49,7 +49,8 @@ def split_off_ids(title: str, own_ids: Container[str]) -> tuple[str, list[str]]:
 
     One that is part of the sentence, as in "Extension of NCT01234560", names another trial and stays.
     """
-    rest, found = title, []
+    rest = title
+    found: list[str] = []
     for start, end in reversed(id_spans(title)[-_MOST_LABELS:]):
         before, typed, after = rest[:start], rest[start:end], rest[end:].strip()
         if label := _LABEL.search(before[-_LONGEST_LABEL:]):

@@ -98,6 +98,8 @@ def test_an_id_in_the_sentence_names_another_trial():
     [
         (f"{TEA}\n{FRENCH}", TEA),
         (f"Eine Studie zur Wirkung von Tee bei Gicht\n{TEA}", TEA),
+        (f"{TEA}\nTeen vaikutus kihtiin terveillä koehenkilöillä", TEA),
+        (f"{TEA}\nTreatment-naïve Sjögren Cohort", f"{TEA} Treatment-naïve Sjögren Cohort"),
         (f"{TEA}<br>茶治疗痛风的研究", TEA),
         (f"{TEA}\nExtension Cohort B", f"{TEA} Extension Cohort B"),
         ("Vitamin D and E in Adults with\nde novo Leukaemia", "Vitamin D and E in Adults with de novo Leukaemia"),

@@ -50,6 +50,11 @@ def test_a_quoted_cell_whose_lines_count_as_rows_stays_whole(tmp_path, delimiter
     assert cells_of(read(tmp_path, *map(delimiter.join, rows))) == [["S1", cell, "NCT98113417"], rows[2]]
 
 
+def test_a_quoted_cell_in_a_row_of_many_columns_is_not_doubted(tmp_path):
+    row = 'S1,Tea for gout in adults,Open,"Pain,Swelling\nSleep",'
+    assert not read(tmp_path, "ID,Title,Status,Outcomes,Notes", row).records[0].problem
+
+
 @pytest.mark.parametrize(("other_id", "is_certain"), [("", True), ("NCT98328089", False)])
 def test_a_broken_title_in_the_first_column_is_one_record(tmp_path, other_id, is_certain):
     lines = [
