@@ -1,12 +1,11 @@
 import itertools
 import random
-import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests.helpers import Office, new_office, run, write_dump
+from tests.helpers import copy_office, new_office, run, write_dump
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -34,8 +33,7 @@ def matched_demo(tmp_path_factory):
 
 @pytest.fixture
 def office(matched_demo, tmp_path):
-    shutil.copytree(matched_demo.folder, tmp_path / "office")
-    return Office(tmp_path / "office")
+    return copy_office(matched_demo.folder, tmp_path)
 
 
 @pytest.fixture(scope="session")
@@ -63,8 +61,7 @@ def crowd(tmp_path_factory):
 @pytest.fixture
 def crowded(crowd, tmp_path, monkeypatch):
     monkeypatch.setenv("TRIAL_LINK_ENCODER", SMALL_ENCODER)
-    shutil.copytree(crowd[0], tmp_path / "office")
-    office = Office(tmp_path / "office")
+    office = copy_office(crowd[0], tmp_path)
     office.studies = crowd[1]
     return office
 

@@ -84,6 +84,11 @@ def new_office(folder):
     return office
 
 
+def copy_office(source, folder):
+    shutil.copytree(source, folder / "office")
+    return Office(folder / "office")
+
+
 def edit(path, old, new):
     text = path.read_text(encoding="utf-8")
     assert old in text

@@ -1,8 +1,9 @@
 """Finding what a record and a study say differently. One side saying more is usual, and is no difference."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from linkage.differences.statement import Statement
 from linkage.differences.title import Title
@@ -28,18 +29,32 @@ class Difference(NamedTuple):
         return f'{speaker} says "{self.mine or self.theirs}" and {other} does not.'
 
 
-def find_differences(mine: Statement, theirs: Statement) -> list[Difference]:
-    found: list[Quotes] = [("completed", "withdrawn")] if mine.is_completed and theirs.is_withdrawn else []
-    if mine.titles and theirs.titles:
-        closest = max(product(mine.titles, theirs.titles), key=lambda two: _likeness(*two))
-        wording = Wording(mine, theirs, *closest, shipped_usage())
-        found += [*wording.replacements(), *wording.opposites()]
-        found += [quotes for facet in FACETS.values() for quotes in _on_facet(facet, mine, theirs)]
+class Contrast(NamedTuple):
+    """`only_mine` and `only_theirs` are telling words of one title that the other side lacks. They rule nothing out."""
+
+    differences: Sequence[Difference] = ()
+    only_mine: Sequence[str] = ()
+    only_theirs: Sequence[str] = ()
+
+    @classmethod
+    def from_json(cls, text: str | None) -> Self:
+        differences, *rest = json.loads(text or "[[]]")
+        return cls(list(map(Difference._make, differences)), *rest)
+
+
+def contrast(mine: Statement, theirs: Statement) -> Contrast:
+    if not (mine.titles and theirs.titles):
+        return Contrast()
+    closest = max(product(mine.titles, theirs.titles), key=lambda two: _likeness(*two))
+    wording = Wording(mine, theirs, *closest, shipped_usage())
+    found = [*wording.replacements(), *wording.opposites()]
+    found += [quotes for facet in FACETS.values() for quotes in _on_facet(facet, mine, theirs)]
+    found += [("completed", "withdrawn")] if mine.is_completed and theirs.is_withdrawn else []
     distinct: list[Difference] = []
     for quotes in found:
         if not any(all(map(_overlap, quotes, earlier)) for earlier in distinct):
             distinct.append(Difference(*quotes))
-    return distinct
+    return Contrast(distinct, *wording.leftovers())
 
 
 def _likeness(first: Title, second: Title) -> float:

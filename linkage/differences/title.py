@@ -16,6 +16,7 @@ _BOTH_WAYS = r"with(?:/| or | and | and/or | versus | vs\.? )without|or not|not 
 _SIGNS = {"<": "under", "<=": "under", ">": "over", ">=": "over", "+": "positive", "-": "negative"}
 # A minus is a sign only after a marker, which is short or has a digit: "HER2- cancer", but not "low- and high-dose".
 _SIGN = r"[<>]=?(?= ?\d)|(?<=\w)\+(?!\w)|(?:(?<=[a-z]\d)|(?<=\b[a-z]{2}))-(?![\w-]| and | or )"
+_UNBROKEN = re.compile(r"[\w<>=+-]+")
 _TOKEN = re.compile(rf"(?P<both>{_BOTH_WAYS})|(?P<sign>{_SIGN})|(?P<number>\d+[.,]\d+)|{PHRASE.pattern}")
 
 
@@ -41,7 +42,10 @@ class Title:
         return list(self._words())
 
     def quote(self, start: int, end: int) -> str:
-        """That part of the folded title, as it was typed if folding only changed its case."""
+        """That part of the folded title, out to whole words, and as it was typed if folding only changed its case."""
+        for around in _UNBROKEN.finditer(self.folded):
+            if around.start() < end and start < around.end():
+                start, end = min(start, around.start()), max(end, around.end())
         part = self.folded[start:end]
         typed = " ".join(self.typed.split())
         if len(typed) == len(self.folded):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, product
 
 from rapidfuzz.distance import OSA
@@ -14,7 +15,7 @@ from linkage.differences.usage import WordUsage
 Quotes = tuple[str, str]
 
 _NEGATING = (NOT, "un", "in")
-_LONGEST = 3
+_LONGEST, _MOST_QUOTED = 3, 4
 # Titles that differ in many other words were worded apart, and then any word may stand for any other.
 _FEW_OTHER_WORDS, _SOME_OTHER_WORDS = 1, 4
 _FEWEST_STUDIES_OF_A_REAL_WORD = 3
@@ -47,7 +48,7 @@ class Wording:
 
     def replacements(self) -> Iterator[Quotes]:
         """One treatment or disease for another; or any telling word, where the titles are otherwise the same."""
-        my_gaps, their_gaps = self._telling_gaps()
+        my_gaps, their_gaps = self._telling_gaps
         for swap in map(Swap._make, product(my_gaps, their_gaps)):
             others = sum(len(gap.words) for gap in (*my_gaps, *their_gaps) if gap not in swap)
             is_alone = sum(swap.shared_edges) == 2 and others <= _FEW_OTHER_WORDS
@@ -61,6 +62,14 @@ class Wording:
                 (self.first.quote(word.start, word.end), "") for word in my_gaps[0].words if self._is_added(word)
             )
 
+    def leftovers(self) -> Iterator[list[str]]:
+        """For each side, the two phrases with the rarest words."""
+        rarity = self.mine.lexicon.rarity
+        for title, found in zip((self.first, self.second), self._telling_gaps, strict=True):
+            rarest = sorted(found, key=lambda gap: -max(map(rarity, gap.terms)))[:2]
+            yield [_quote(title, gap._replace(words=gap.words[:_MOST_QUOTED]), False, False) for gap in rarest]
+
+    @cached_property
     def _telling_gaps(self) -> tuple[list[Gap], list[Gap]]:
         mine, theirs = unshared(self.first, self.theirs), unshared(self.second, self.mine)
         alike = [two for two in product(mine, theirs) if self._are_alike(*two)]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from linkage.differences.finding import Difference, find_differences
+from linkage.differences.finding import Contrast, contrast
 from linkage.evidence.criteria import CriteriaAlignment
 from linkage.evidence.full_text import FullText
 from linkage.evidence.kind import AGAINST, FOR, kind
@@ -36,8 +36,8 @@ class ReadPairs(Pairs):
         return ReadPairs(super().only(places), [self.texts[at] for at in places], self.readers, self.site)
 
     @cached_property
-    def differences(self) -> list[list[Difference]]:
-        return [find_differences(record.statement, study.statement) for record, study in self.texts]
+    def contrasts(self) -> list[Contrast]:
+        return [contrast(record.statement, study.statement) for record, study in self.texts]
 
     @cached_property
     def record_text(self) -> TermSets:
@@ -87,7 +87,7 @@ def study_words_in_text(pairs: ReadPairs) -> np.ndarray:
 
 @kind("contrast", AGAINST, "The two say different things")
 def contradictions(pairs: ReadPairs) -> np.ndarray:
-    return np.array([len(found) for found in pairs.differences])
+    return np.array([len(one.differences) for one in pairs.contrasts])
 
 
 @kind("site", FOR, "The institution is among the study's sites")

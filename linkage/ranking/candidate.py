@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from linkage.differences.finding import Difference
+from linkage.differences.finding import Contrast
 from linkage.evidence.kind import Evidence
 
 
@@ -21,7 +21,11 @@ class Candidate:
     declared_as: str | None = None
     title: str | None = None
     id_chance: float | None = None
-    differences: list[Difference] = field(default_factory=list)
+    contrast: Contrast = field(default_factory=Contrast)
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.contrast.differences)
 
     @property
     def baseline(self) -> float:

@@ -25,10 +25,12 @@ IS_DECLARED = pl.col("declared_as").is_not_null()
 
 
 def shortlist(table: pl.DataFrame) -> pl.DataFrame:
-    """The best two by the screen, any other with a fair chance or a hint, and the declared study."""
+    """The best two by the screen, any other with a fair chance, the declared study, and the best with a hint."""
     place = SCREENED.rank("ordinal", descending=True).over("row")
     is_likely = (place <= 2) | ((place <= _MOST_READ) & (chance(SCREENED) >= _WORTH_READING))
-    return table.filter(is_likely | IS_DECLARED | pl.col("is_nearest") | hints.SHARES_RARE_CODE | hints.HAS_SAME_TITLE)
+    hinted = pl.when(hints.SHARES_RARE_CODE | hints.HAS_SAME_TITLE).then(SCREENED)
+    is_best_hinted = hinted.rank("ordinal", descending=True).over("row").eq_missing(1)
+    return table.filter(is_likely | IS_DECLARED | pl.col("is_nearest") | is_best_hinted)
 
 
 def rank(
@@ -84,7 +86,7 @@ def _add_scored(
         row, place = pair.pop("row"), pair.pop("place")
         pair |= {
             "title": next(iter(pairs.texts[place][1].source.titles), None),
-            "differences": pairs.differences[place],
+            "contrast": pairs.contrasts[place],
         }
         ranked[row].append(Candidate(**pair, evidence=evidence[at], contributions=contributions[at]))
 

@@ -217,6 +217,7 @@ class _RecordBuilder:
             keywords=keywords,
             summary=summary,
             criteria="\n".join(filter(None, sections)),
+            is_completed=values.says_completed(cells["status"]),
             outcomes_have_roles=bool(cells["primary_outcomes"] or not cells["outcomes"]),
             **text,
         )

@@ -65,3 +65,8 @@ def read_count(cell: str) -> int | None:
     grouped = re.fullmatch(r"\d{1,3}(?:\D\d{3})+", found.group())
     number = float(re.sub(r"\D", "", found.group()) if grouped else found.group())
     return int(number) if 1 <= number < 1e9 else None
+
+
+def says_completed(status: str) -> bool:
+    """A trial that is only "closed" may never have begun."""
+    return bool(re.match(r"(?:study |trial )?(?:complete|finished|published)", status.strip(), re.IGNORECASE))

@@ -1,52 +1,76 @@
 """Why a record got its decision, from the stored evidence."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from tabulate import tabulate
 
 from linkage.evidence.table import SHOWN_ONLY
 from linkage.ranking.candidate import Candidate
 from linkage.records.record import Record
 from linkage.results.store import Results
+from linkage.text.normalise import one_line
+from linkage.verdicts.reasons import differences_in_words, leftovers_in_words
 from linkage.verdicts.verdict import chances_of
 
 _EXPLAINED = 3
 _SMALLEST_SHOWN = 0.15
+_COLUMN_WIDTH, _LONGEST_CELL = 55, 400
+_FOUND_BY = {"declared": "the list's ID", "identifier": "another number", "lexical": "words", "semantic": "meaning"}
 
 
 def explanation(results: Results, list_name: str, record: Record) -> str:
-    link = results.link(list_name, record)
+    link, thresholds = results.link(list_name, record), results.thresholds(list_name)
     candidates = results.candidates(list_name, [record.key])[record.key]
-    titles = {
-        row["nct_id"]: row["title"]
-        for row in results.rows("SELECT nct_id, title FROM store.studies WHERE list_name = ?", list_name)
-    }
-    chances, thresholds = chances_of(candidates), results.thresholds(list_name)
+    candidates.sort(key=lambda one: (one.nct_id != link["best_nct_id"], not one.declared_as))
+    studies = {row["nct_id"]: row for row in results.rows("FROM store.studies WHERE list_name = ?", list_name)}
     decisions = results.rows("FROM store.decisions WHERE list_name = ? AND record_key = ?", list_name, record.key)
     said = {one["nct_id"]: f" ({one['action']}ed by {one['decided_by']})" for one in decisions}
+    chances = chances_of(candidates)
     listed = [
         (
-            c.nct_id + said.get(c.nct_id, ""),
-            f"{chances[c.nct_id]:.3f}" if c.nct_id in chances else "screened out",
-            ", ".join(c.sources),
-            (titles.get(c.nct_id) or "")[:90],
+            one.nct_id + said.get(one.nct_id, ""),
+            f"{chances[one.nct_id]:.3f}" if one.nct_id in chances else "too low to weigh",
+            ", ".join(_FOUND_BY[source] for source in one.sources),
+            (studies.get(one.nct_id, {}).get("title") or "")[:90],
         )
-        for c in candidates
+        for one in candidates
     ]
     parts = [
         f"{record.record_id} ({list_name}, row {record.row_number}): {record.title}\n"
         f"Decision: {' '.join(filter(None, (link['decision'], link['nct_id'])))}, "
         f"by {link['decided_by']}. {link['reason']}\n"
         f"The list's own ID: {' '.join(filter(None, (link['declared_nct_id'], link['id_status'])))}\n"
-        f"A row is linked from a probability of {thresholds.link:.2f}; "
-        f"its own ID is confirmed from {thresholds.confirm:.2f}.",
-        tabulate(
-            [*listed, ("none of them", f"{1 - sum(chances.values()):.3f}", "", "")],
-            ("candidate", "probability", "found by", "title"),
-            disable_numparse=True,
-        ),
+        f"A row is linked from a probability of {thresholds.link:.2f}. Its own ID is confirmed from "
+        f"{thresholds.confirm:.2f}, with that ID taken in. A difference stops both."
     ]
-    return "\n\n".join(
-        parts + [_weighed(candidate) for candidate in candidates[:_EXPLAINED] if candidate.score is not None]
-    )
+    if link["best_nct_id"] in studies:
+        parts.append(_side_by_side(record, studies[link["best_nct_id"]]))
+    listed.append(("none of them", f"{1 - sum(chances.values()):.3f}", "", ""))
+    parts.append(tabulate(listed, ("study", "probability", "found by", "title"), disable_numparse=True))
+    return "\n\n".join(parts + [_weighed(one) for one in candidates[:_EXPLAINED] if one.score is not None])
+
+
+def _side_by_side(record: Record, study: Mapping[str, Any]) -> str:
+    trial = record.trial
+    fields = [
+        ("title", record.title, study["official_title"] or study["title"]),
+        ("short title", trial.short_title, study["official_title"] and study["title"]),
+        ("acronym", trial.acronym, study["acronym"]),
+        ("conditions", trial.conditions, "; ".join(study["conditions"])),
+        ("treatments", trial.interventions, "; ".join(study["interventions"])),
+        ("phase", "/".join(map(str, trial.phases)), study["phase"]),
+        ("sponsor", trial.sponsor, study["sponsor"]),
+        ("status", record.status, study["status"]),
+        ("start", trial.start_date, study["start_date"]),
+        ("enrolment", trial.enrollment, study["enrollment"]),
+    ]
+    rows = [
+        (name, *("" if cell is None else one_line(str(cell))[:_LONGEST_CELL] for cell in both))
+        for name, *both in fields
+        if any(both)
+    ]
+    return tabulate(rows, ("", "the record", study["nct_id"]), disable_numparse=True, maxcolwidths=_COLUMN_WIDTH)
 
 
 def _weighed(candidate: Candidate) -> str:
@@ -60,4 +84,7 @@ def _weighed(candidate: Candidate) -> str:
         (f"{candidate.baseline:+.2f}", "", "Where a candidate with these fields starts"),
         (f"{candidate.score:+.2f}", "", "Log-odds against no match (each +0.7 doubles the odds)"),
     ]
-    return tabulate(rows, ("adds", "value", f"evidence on {candidate.nct_id}"), disable_numparse=True)
+    table = tabulate(rows, ("adds", "value", f"evidence on {candidate.nct_id}"), disable_numparse=True)
+    with_id = f" With the list's ID taken in, its chance is {candidate.id_chance:.3f}." if candidate.id_chance else ""
+    words = differences_in_words(candidate) or leftovers_in_words(candidate)
+    return f"{table}\n{(words + with_id).strip()}".rstrip()

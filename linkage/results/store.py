@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 import pyarrow
 
-from linkage.differences.finding import Difference
+from linkage.differences.finding import Contrast
 from linkage.errors import InputError
 from linkage.evidence.kind import Evidence
 from linkage.evidence.table import KINDS
@@ -74,7 +74,7 @@ class Results:
         found: dict[str, list[Candidate]] = {key: [] for key in keys}
         for row in self.rows(sql("results/candidates"), list_name, list(keys)):
             typed: dict[str, Any] = {name: _by_kind(row[name]) for name in ("evidence", "contributions")}
-            typed["differences"] = list(map(Difference._make, row["differences"] or ()))
+            typed["contrast"] = Contrast.from_json(row["contrast"])
             found[row.pop("record_key")].append(Candidate(**row | typed))
         return found
 

@@ -36,7 +36,7 @@ def of_candidates(key: str, candidates: list[Candidate]) -> list[Row]:
             "record_key": key,
             "rank": rank,
             "probability": chances.get(one.nct_id),
-            "differences": list(map(list, one.differences)),
+            "contrast": None if one.score is None else json.dumps(one.contrast),
             "evidence": _by_name(one.evidence),
             "contributions": {} if one.score is None else _by_name(one.contributions) | {"baseline": one.baseline},
         }

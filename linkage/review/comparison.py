@@ -62,7 +62,7 @@ def side_by_side(record: Record, candidate: Candidate, study: Study, lexicon: Le
         "declared": bool(candidate.declared_as),
         "sources": candidate.sources,
         "agrees": agreements(candidate.evidence),
-        "differs": [" against ".join(f'"{side}"' for side in one if side) for one in candidate.differences]
+        "differs": [" against ".join(f'"{side}"' for side in one if side) for one in candidate.contrast.differences]
         + doubts(candidate.evidence),
         "weights": [(group, weight) for group, weight in weight_by_group(candidate) if abs(weight) >= 0.2][:6],
         "sections": {

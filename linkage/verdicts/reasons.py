@@ -3,7 +3,7 @@
 from collections import defaultdict
 from textwrap import shorten
 
-from linkage.evidence import close_reading, identity, subject
+from linkage.evidence import close_reading, identity, subject, titles
 from linkage.evidence.kind import Evidence
 from linkage.ranking.candidate import Candidate
 
@@ -26,14 +26,14 @@ _DOUBTS = {
     "another protocol number": (identity.identifier_differs, 1),
     "another acronym": (identity.names_differ, 0.3),
     "another part or sequel": (identity.sequel_differs, 1),
-    "a treatment that the study lacks": (subject.treatments_only_in_record, 0.4),
-    "a treatment that the record lacks": (subject.treatments_only_in_study, 0.4),
     "another population": (subject.clinical_contrasts, 1),
     "another design": (subject.design_contrasts, 1),
     "an extension or sub-study": (subject.offshoot_differs, 1),
     "start dates years apart": (identity.years_apart, 2),
     "a very different enrolment": (identity.enrollment_apart, 1.1),
 }
+_LEFTOVERS = (subject.treatments_only_in_record, subject.treatments_only_in_study, titles.rarest_swapped)
+_TELLING = 0.4
 _SHORTFALLS = {
     "another phase": (subject.phase_agrees, -0.5),
     "another sponsor": (identity.sponsor_agrees, 0.5),
@@ -53,19 +53,28 @@ def doubts(evidence: Evidence) -> list[str]:
 
 
 def differences_in_words(candidate: Candidate) -> str:
-    return " ".join(one.in_words(candidate.nct_id) for one in candidate.differences[:_MOST_NAMED])
+    return " ".join(one.in_words(candidate.nct_id) for one in candidate.contrast.differences[:_MOST_NAMED])
 
 
 def in_words(candidate: Candidate, *, is_sure: bool) -> str:
     """A difference comes first. A doubt is said even of a link."""
     agreed, doubted = agreements(candidate.evidence)[:4], doubts(candidate.evidence)[:_MOST_NAMED]
-    if candidate.differences:
+    if candidate.differs:
         rest = [what for what in agreed if what not in ("title", "treatments")]
         return differences_in_words(candidate) + (f" They agree in {_series(rest)}." if rest else "")
     sentence = f"Agrees in {_series(agreed)}" if agreed else "Some words agree"
     if doubted:
-        return f"{sentence}, {'though it' if is_sure else 'but'} has {_series(doubted)}."
-    return f"{sentence}." if is_sure else f"{sentence}, which is not enough to be sure."
+        sentence += f", {'though it' if is_sure else 'but'} has {_series(doubted)}"
+    elif not is_sure:
+        sentence += ", which is not enough to be sure"
+    has_leftovers = any(candidate.evidence.get(kind, 0) >= _TELLING for kind in _LEFTOVERS)
+    return f"{sentence}.{leftovers_in_words(candidate) if has_leftovers or not is_sure else ''}"
+
+
+def leftovers_in_words(candidate: Candidate) -> str:
+    sides = ("the record", candidate.contrast.only_mine), (candidate.nct_id, candidate.contrast.only_theirs)
+    quoted = ((side, [f'"{phrase}"' for phrase in phrases]) for side, phrases in sides if phrases)
+    return "".join(f" Only {side} says {_series(phrases)}." for side, phrases in quoted)
 
 
 def what_it_is(candidate: Candidate) -> str:

@@ -10,7 +10,7 @@ from linkage.ranking.candidate import Candidate
 from linkage.ranking.model import Thresholds
 from linkage.ranking.ranker import probabilities
 from linkage.records.record import Record
-from linkage.verdicts.reasons import differences_in_words, in_words, what_it_is
+from linkage.verdicts.reasons import differences_in_words, in_words, leftovers_in_words, what_it_is
 
 # Few studies lie one slip from a given number, so one that also leads on the text needs odds this much shorter.
 _SLIP_WORTH = 8
@@ -107,7 +107,7 @@ def _by_text(
     probability = chances.get(best.nct_id, 0.0) if best else None
     # A person's "not that one" raises the runner-up's chance, but never far enough to link it unseen.
     unaided = chances_of(candidates).get(best.nct_id, 0) if best else 0
-    decision = decision_by_text(unaided, sum(chances.values()), thresholds, differs=bool(best and best.differences))
+    decision = decision_by_text(unaided, sum(chances.values()), thresholds, differs=bool(best and best.differs))
     if best is None or decision == LinkDecision.NO_MATCH:
         reason = f"No {'other ' if rejected else ''}study in the registry fits."
         return Verdict(decision=LinkDecision.NO_MATCH, best=best, probability=probability, reason=reason)
@@ -124,13 +124,13 @@ def _audited(
     named = [candidate for candidate in candidates if candidate.declared_as]
     own = next((candidate for candidate in named if candidate.nct_id not in rejected), None)
     # A run of format 1 stored no `id_chance`, and its threshold is for the chance by text.
-    if own and not own.differences and (own.id_chance or chances[own.nct_id]) >= thresholds.confirm:
+    if own and not own.differs and (own.id_chance or chances[own.nct_id]) >= thresholds.confirm:
         declared, status = id_status_if_linked(record, own)
         is_retired = status == IdStatus.RETIRED
         opening = f"{declared} is now {own.nct_id}, which fits." if is_retired else "The list's ID fits."
         return _linked_by_id(record, own, chances, opening)
     link_odds, lead = thresholds.link / (1 - thresholds.link), chances.get(best.nct_id, 0) if best else 0
-    if best and not (best.declared_as or best.differences) and lead >= max(1, link_odds / _SLIP_WORTH) * (1 - lead):
+    if best and not (best.declared_as or best.differs) and lead >= max(1, link_odds / _SLIP_WORTH) * (1 - lead):
         declared, status = id_status_if_linked(record, best)
         if status == IdStatus.REPAIRED:
             return _linked_by_id(record, best, chances, f"{declared} is one slip from {best.nct_id}.")
@@ -138,7 +138,7 @@ def _audited(
     if not named:
         reason, status = f"{declared} is not in this snapshot of the registry.", IdStatus.UNKNOWN
     elif own:
-        doubt = differences_in_words(own) or "That does not fit the record well enough."
+        doubt = differences_in_words(own) or f"That does not fit the record well enough.{leftovers_in_words(own)}"
         reason, status = f"{declared} is {what_it_is(own)}. {doubt}", IdStatus.CONFLICT
     else:
         reason, status = f"{declared} was rejected.", IdStatus.CONFLICT

@@ -27,7 +27,7 @@ CREATE TABLE store.verdicts (
 CREATE TABLE store.candidates (
     list_name VARCHAR, record_key VARCHAR, rank INTEGER, nct_id VARCHAR, sources VARCHAR[], declared_as VARCHAR,
     score DOUBLE, probability DOUBLE, evidence MAP(VARCHAR, DOUBLE), contributions MAP(VARCHAR, DOUBLE),
-    title VARCHAR, id_chance DOUBLE, differences VARCHAR[][]
+    title VARCHAR, id_chance DOUBLE, contrast VARCHAR
 );
 
 CREATE TABLE store.repairs (

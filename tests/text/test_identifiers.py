@@ -92,3 +92,10 @@ def test_protocol_numbers_are_compared_without_punctuation():
     assert "S1418" in codes_in("SWOG-S1418: a phase III trial")
     assert identifier_keys("Nil known") == set()
     assert identifier_keys("https://doi.org/10.1000/Abc.12") >= {"DOI:10.1000/abc.12"}
+
+
+@pytest.mark.parametrize(
+    "filler", ["Protocol version 1.0", "Version 2, 12/03/2015", "v1.1", "Study 001", "Not applicable"]
+)
+def test_filler_is_no_identifier(filler):
+    assert identifier_keys(f"{filler}; QX4417-201") == {"QX4417201"}

@@ -43,6 +43,28 @@ def test_spelling_leaves_codes_drugs_and_rare_words_alone():
         assert speller.correct(kept) == kept
 
 
+def test_spelling_never_changes_a_real_word():
+    prefixed = [f"macro{base}" for base in ("vascular", "nutrient", "adenoma")]
+    known = [*prefixed, "vascular", "nutrient", "adenoma", "albuminuria", "microalbuminuria", "cessation"]
+    speller = Speller(dict.fromkeys(known, 9))
+    assert (
+        speller.correct("macroalbuminuria cassation microalbuminria") == "macroalbuminuria cassation microalbuminuria"
+    )
+
+
+@pytest.mark.parametrize(
+    ("title", "is_foreign"),
+    [
+        ("Estudio aleatorizado de velotinib en pacientes con cáncer renal avanzado", True),
+        ("Wirksamkeit einer Bewegungstherapie nach Schlaganfall", True),
+        ("运动疗法治疗脑卒中的随机对照试验", True),
+        ("Velotinib, darolimab and tasquitinib in Sjögren syndrome (VERITY)", False),
+    ],
+)
+def test_another_language_is_told(title, is_foreign):
+    assert Speller({"cancer": 40}).is_foreign(title) == is_foreign
+
+
 @pytest.mark.parametrize(
     "text",
     [

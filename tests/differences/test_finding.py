@@ -1,0 +1,112 @@
+"""All the titles here are made up."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from linkage.differences.finding import contrast
+from linkage.differences.statement import Statement
+from linkage.profiles.lexicon import Lexicon
+from linkage.records.record import Trial
+from linkage.registry.study import Study
+from linkage.text.words import stems
+
+DRUGS = "hydroxyurea hydroxychloroquine methylprednisolone methylphenidate velotinib cisplatin pembrolizumab"
+KNOWN = f"{DRUGS} microalbuminuria macroalbuminuria"
+LEXICON = Lexicon(
+    1000, dict.fromkeys(stems(KNOWN), 10), dict.fromkeys(stems(DRUGS), 1), {}, {"mk3475": "pembrolizumab"}
+)
+
+
+def differences(record, study):
+    record = Trial(title=record) if isinstance(record, str) else record
+    study = Study(nct_id="N", brief_title=study) if isinstance(study, str) else study
+    return list(map(tuple, contrast(Statement.of(record, LEXICON), Statement.of(study, LEXICON)).differences))
+
+
+@pytest.mark.parametrize(
+    ("frame", "mine", "theirs"),
+    [
+        ("Velotinib in subjects with {} and matched volunteers", "renal impairment", "hepatic impairment"),
+        ("Velotinib in {} multiple sclerosis", "primary progressive", "secondary progressive"),
+        ("A {} study of velotinib in gout", "single dose", "multiple dose"),
+        ("Velotinib in arthritis patients {}", "not receiving methotrexate", "receiving methotrexate"),
+        ("Text messages for {} smokers", "Spanish speaking", "English speaking"),
+        ("Screening for depression in {}", "dental clinics", "veterinary clinics"),
+        ("{} for sickle cell disease", "Hydroxyurea", "Hydroxychloroquine"),
+        ("A trial of {} in long COVID", "methylprednisolone", "methylphenidate"),
+        ("Velotinib in {} lung cancer", "non squamous", "squamous"),
+        ("Velotinib in {} gastric cancer", "non-resectable", "resectable"),
+        ("{} velotinib in gastric cancer", "Neo adjuvant", "Adjuvant"),
+        ("Velotinib in {} breast cancer", "HER2+", "HER2-"),
+        ("Velotinib in patients {} years old", "<65", ">65"),
+        ("Velotinib {} in glioma", "without radiotherapy", "with radiotherapy"),
+        ("Velotinib platform study, {}", "cohort A", "cohort B"),
+        ("A vaccine against {} in travellers", "hepatitis A", "hepatitis B"),
+        ("Velotinib for {} in psoriasis", "12 weeks", "24 weeks"),
+        ("Velotinib in diabetes with {}", "macroalbuminuria", "microalbuminuria"),
+    ],
+)
+def test_a_change_is_named_on_both_sides(frame, mine, theirs):
+    for a, b in ((mine, theirs), (theirs, mine)):
+        (said, other), *_ = differences(frame.format(a), frame.format(b))
+        telling = [set(x.split()) - set(y.split()) for x, y in ((a, b), (b, a))]
+        assert telling[0] - {"with"} <= set(said.split())
+        assert telling[1] - {"with"} <= set(other.split())
+
+
+@pytest.mark.parametrize(
+    ("record", "study"),
+    [
+        ("A study to assess velotinib in subjects with gout", "A trial to evaluate velotinib in patients with gout"),
+        ("Velotinib in kidney cancer", "Velotinib in renal carcinoma"),
+        ("Velotinib in NSCLC", "Velotinib in non-small cell lung cancer"),
+        ("MK-3475 in melanoma", "Pembrolizumab in melanoma"),
+        ("QX-4417 in melanoma", "Velotinib in melanoma"),
+        ("Velotinib in non metastatic paediatric tumours", "Velotinib in nonmetastatic pediatric tumors"),
+        ("Velotinib in mild to moderate asthma", "Velotinib in moderate asthma"),
+        ("A phase 1/2 study of velotinib", "A phase 2 study of velotinib"),
+        ("Velotinib with or without radiotherapy", "Velotinib with radiotherapy"),
+        ("Velotinib in gout, with an open-label extension", "Velotinib in gout"),
+        ("Velotinib in gout", "A randomized trial of oral velotinib and cisplatin in adults with chronic gout"),
+        ("Low- and high-dose velotinib in gout", "Low and high dose velotinib in gout"),
+    ],
+)
+def test_other_wording_or_more_detail_is_no_difference(record, study):
+    assert differences(record, study) == []
+
+
+def test_the_rest_of_a_study_can_answer_for_its_title():
+    record, title = "Velotinib in pancreatic cancer", "Velotinib in biliary cancer"
+    assert differences(record, title) == [("pancreatic cancer", "biliary cancer")]
+    for more in ({"conditions": ["Pancreatic Cancer"]}, {"criteria": "Inclusion criteria:\n- Pancreatic cancer"}):
+        assert differences(record, Study(nct_id="N", brief_title=title, **more)) == []
+    assert differences(
+        record, Study(nct_id="N", brief_title=title, criteria="Exclusion criteria:\n- Pancreatic cancer")
+    )
+
+
+def test_what_would_not_go_unsaid():
+    title = "Velotinib in kidney cancer"
+    assert differences(title, Study(nct_id="N", brief_title=title, study_type="EXPANDED_ACCESS")) == [
+        ("", "expanded access")
+    ]
+    assert differences(f"Extension study of {title}", title) == [("Extension", "")]
+    assert differences(
+        "Velotinib plus cisplatin in advanced clear cell kidney cancer",
+        "Velotinib in advanced clear cell kidney cancer",
+    ) == [("cisplatin", "")]
+    withdrawn = Study(nct_id="N", brief_title=title, status="WITHDRAWN")
+    assert [differences(Trial(title=title, is_completed=done), withdrawn) for done in (True, False)] == [
+        [("completed", "withdrawn")],
+        [],
+    ]
+
+
+@given(
+    st.lists(st.sampled_from(f"{DRUGS} not non - + < 65 a A HER2 with without oral phase 2 β extension".split()))
+    | st.lists(st.text())
+)
+def test_no_title_differs_from_itself(words):
+    title = " ".join(words)
+    assert differences(title, title) == []
