@@ -23,6 +23,7 @@ class Trial:
 
     title: str = ""
     short_title: str = ""
+    other_titles: tuple[str, ...] = ()
     acronym: str = ""
     identifiers: tuple[str, ...] = ()
     sponsor: str = ""
@@ -38,10 +39,11 @@ class Trial:
     primary_outcomes: str = ""
     secondary_outcomes: str = ""
     outcomes_have_roles: bool = True
+    is_completed: bool = False
 
     @property
     def titles(self) -> list[str]:
-        return list(dict.fromkeys(title for title in (self.title, self.short_title) if title))
+        return list(dict.fromkeys(title for title in (self.title, self.short_title, *self.other_titles) if title))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +62,7 @@ class Record:
     department: str = ""
     problem: str = ""
     raw_text: str = ""
+    is_foreign: bool = False
     cells: dict[str, str] = field(default_factory=dict)
     repairs: tuple[Repair, ...] = ()
 
