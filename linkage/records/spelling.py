@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from linkage.records.reader import RecordList
 from linkage.records.record import Record, Repair
+from linkage.records.titles import has_english, is_foreign
 from linkage.text.spelling import Speller
 
 
@@ -12,12 +13,12 @@ def correct_spelling(listing: RecordList, studies_using: Mapping[str, int]) -> R
     speller, header = Speller(studies_using), " + ".join(listing.mapping["title"])
 
     def corrected(record: Record) -> Record:
-        if speller.is_foreign(record.trial.title):
+        if is_foreign(typed := record.trial.title) or (not has_english(typed) and speller.is_unknown(typed)):
             return replace(record, is_foreign=True)
-        title = speller.correct(record.trial.title)
-        if title == record.trial.title:
+        title = speller.correct(typed)
+        if title == typed:
             return record
-        repair = Repair(header, "spelling", record.trial.title, title)
+        repair = Repair(header, "spelling", typed, title)
         return replace(record, trial=replace(record.trial, title=title), repairs=(*record.repairs, repair))
 
     return replace(listing, records=list(map(corrected, listing.records)))

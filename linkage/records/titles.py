@@ -34,6 +34,10 @@ def is_foreign(text: str) -> bool:
     return foreign > len(words & _ENGLISH) + 1 or 4 * len(_NOT_LATIN.findall(text)) > len(text)
 
 
+def has_english(text: str) -> bool:
+    return not _ENGLISH.isdisjoint(_WORD.findall(text.lower()))
+
+
 def without_translation(cell: str) -> str:
     """The English lines of a cell, if the others are in another language. A title that is only wrapped stays whole."""
     if "\n" not in cell:

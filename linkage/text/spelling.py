@@ -1,4 +1,4 @@
-"""Correcting slips against the registry's own vocabulary, and telling a title that is not in English."""
+"""Correcting slips against the registry's own vocabulary."""
 
 import re
 from collections import Counter
@@ -18,7 +18,7 @@ _DRUG_NAME = re.compile(r"(?:mab|[nl]ib|parib|vir|tide|stat|cel|sertib|platin|my
 _FEWEST_STUDIES = 3
 _CLEAR_LEAD = 5
 _PREFIX_LENGTHS, _SHORTEST_BASE, _FEWEST_PREFIXED = range(4, 7), 5, 3
-_FEWEST_FOREIGN_WORDS = 3
+_FEWEST_UNKNOWN_WORDS = 3
 _COMMON_SHARE = 1e-4
 
 
@@ -45,16 +45,13 @@ class Speller:
     def correct(self, text: str) -> str:
         return _PLAIN_WORD.sub(lambda found: self._correction(found.group()), text)
 
-    def is_foreign(self, title: str) -> bool:
-        """Most of it is in another script; or most of its words are not English, nor names that the registry uses."""
-        letters = "".join(_LETTERS.findall(title))
+    def is_unknown(self, title: str) -> bool:
+        """Most of its words are not English, nor names that the registry uses."""
         words = [word for word in _LETTERS.findall(title) if len(word) > 3 and (title.isupper() or not word.isupper())]
         rare = [word for word in map(str.lower, words) if self._studies_using.get(word, 0) < self._common_from]
-        return 2 * sum(letter > "\u024f" for letter in letters) > len(letters) or (
-            len(rare) >= _FEWEST_FOREIGN_WORDS
-            and sum(word not in _english() and not _DRUG_NAME.search(word) for word in rare)
-            >= max(_FEWEST_FOREIGN_WORDS, len(words) / 2)
-        )
+        if len(rare) < (enough := max(_FEWEST_UNKNOWN_WORDS, len(words) / 2)):
+            return False
+        return sum(word not in _english() and not _DRUG_NAME.search(word) for word in rare) >= enough
 
     def _correction(self, typed: str) -> str:
         word = typed.lower()

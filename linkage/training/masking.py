@@ -27,8 +27,8 @@ _STUDY_FIELDS = [
 ]
 _TRIAL_FIELDS = [
     group.split()
-    for group in """identifiers, short_title, acronym, sponsor, phases, start_date, enrollment, conditions keywords,
-    interventions, criteria summary, primary_outcomes secondary_outcomes""".split(",")
+    for group in """identifiers, short_title other_titles, acronym, sponsor, phases, start_date, enrollment,
+    conditions keywords, interventions, criteria summary, primary_outcomes secondary_outcomes""".split(",")
 ]
 # The share of a record's own fields that each copy hides.
 _COPIES = (0.0, 0.15, 0.7)

@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from linkage.differences.finding import contrast
+from linkage.differences.statement import Statement
 from linkage.profiles.facets import FACETS
-from linkage.records.record import Record
+from linkage.profiles.lexicon import Lexicon
+from linkage.records.record import Record, Trial
 from linkage.text.normalise import fold
 from linkage.text.words import stem, stems, words
 from linkage.verdicts.following import RowFinder, Sighting
@@ -13,6 +16,8 @@ from linkage.verdicts.wording import without_likes
 from linkage.workspace.decisions import Action, Decision
 
 _FILLER = frozenset(stems("study trial clinical patients treatment evaluate evaluating assess assessing investigate"))
+# A decision must not lapse because the registry's vocabulary changed overnight.
+_NO_REGISTRY = Lexicon(1, {}, {}, {}, {})
 
 
 @dataclass
@@ -95,7 +100,7 @@ def histories(records: Sequence[Record], decisions: Sequence[Decision]) -> dict[
 
 
 def is_another_trial(old_title: str, new_title: str) -> bool:
-    """Mended spelling or a few added words leave it the same trial. A swapped word or another label does not."""
+    """Mended spelling or a few added words leave it the same trial. A swapped word, sign or label does not."""
     if old_title == new_title:
         return False
     old, new = ({word for word in words(title) if stem(word) not in _FILLER} for title in (old_title, new_title))
@@ -106,4 +111,5 @@ def is_another_trial(old_title: str, new_title: str) -> bool:
         or 2 * len(gained) > len(new)
         or any(len(word) == 1 for word in lost | gained)
         or FACETS["offshoot"].mentions(fold(old_title)).keys() != FACETS["offshoot"].mentions(fold(new_title)).keys()
+        or bool(contrast(*(Statement.of(Trial(title=t), _NO_REGISTRY) for t in (old_title, new_title))).differences)
     )

@@ -131,7 +131,7 @@ def _without_identifiers(trial: Trial) -> Trial:
         return " ".join(word for word in text.split() if not set(codes_in(word)) & set(trial.identifiers))
 
     texts = {name: stripped(getattr(trial, name)) for name in ("title", "short_title", "acronym")}
-    return replace(trial, identifiers=(), **texts)  # type: ignore[arg-type]
+    return replace(trial, identifiers=(), other_titles=tuple(map(stripped, trial.other_titles)), **texts)  # type: ignore[arg-type]
 
 
 def _letters(text: str) -> str:

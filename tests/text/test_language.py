@@ -1,7 +1,10 @@
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from linkage.records.reader import read_list
+from linkage.records.spelling import correct_spelling
 from linkage.text.abbreviations import defined_abbreviations
 from linkage.text.criteria import split_criteria
 from linkage.text.normalise import clean, fold
@@ -62,7 +65,8 @@ def test_spelling_never_changes_a_real_word():
     ],
 )
 def test_another_language_is_told(title, is_foreign):
-    assert Speller({"cancer": 40}).is_foreign(title) == is_foreign
+    listing = correct_spelling(read_list(pl.DataFrame({"Title": [title]})), {"cancer": 40})
+    assert listing.records[0].is_foreign == is_foreign
 
 
 @pytest.mark.parametrize(
