@@ -12,8 +12,9 @@ from linkage.differences.wording import Quotes, Wording
 from linkage.profiles.facets import FACETS, Facet
 from linkage.text.normalise import fold
 
+_ACCESS = "offshoot=access"
 # A pilot is often called so on one side only.
-_OFFSHOOTS = ("offshoot=extension", "offshoot=substudy", "offshoot=access")
+_OFFSHOOTS = ("offshoot=extension", "offshoot=substudy", _ACCESS)
 
 
 class Difference(NamedTuple):
@@ -49,6 +50,8 @@ def contrast(mine: Statement, theirs: Statement) -> Contrast:
     wording = Wording(mine, theirs, *closest, shipped_usage())
     found = [*wording.replacements(), *wording.opposites()]
     found += [quotes for facet in FACETS.values() for quotes in _on_facet(facet, mine, theirs)]
+    # A record that has a sub-study's own title is that sub-study. An access programme may borrow its trial's title.
+    found += _offshoots(mine, theirs, (_ACCESS,) if _likeness(*closest) == 1 and not mine.offshoots else _OFFSHOOTS)
     found += [("completed", "withdrawn")] if mine.is_completed and theirs.is_withdrawn else []
     distinct: list[Difference] = []
     for quotes in found:
@@ -62,14 +65,17 @@ def _likeness(first: Title, second: Title) -> float:
     return len(a & b) / max(1, len(a | b))
 
 
+def _offshoots(mine: Statement, theirs: Statement, tags: Sequence[str]) -> Iterator[Quotes]:
+    a, b = mine.offshoots, theirs.offshoots
+    for tag in tags:
+        silent = theirs if tag in a else mine
+        if (tag in a) != (tag in b) and tag not in FACETS["offshoot"].mentions(fold(silent.summary)):
+            yield a.get(tag, ""), b.get(tag, "")
+
+
 def _on_facet(facet: Facet, mine: Statement, theirs: Statement) -> Iterator[Quotes]:
-    if facet.group == "offshoot":
-        a, b = (side.offshoots for side in (mine, theirs))
-        for tag in _OFFSHOOTS:
-            silent = theirs if tag in a else mine
-            if (tag in a) != (tag in b) and tag not in facet.mentions(fold(silent.summary)):
-                yield a.get(tag, ""), b.get(tag, "")
-    elif not facet.is_loose and (a := mine.mentions(facet)) and (b := theirs.mentions(facet)):
+    is_compared = not facet.is_loose and facet.group != "offshoot"
+    if is_compared and (a := mine.mentions(facet)) and (b := theirs.mentions(facet)):
         all_mine, all_theirs = (side.mentions(facet, with_conditions=True) for side in (mine, theirs))
         if all_mine.keys().isdisjoint(all_theirs):
             yield next(iter(a.values())), next(iter(b.values()))

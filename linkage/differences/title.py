@@ -17,6 +17,7 @@ _SIGNS = {"<": "under", "<=": "under", ">": "over", ">=": "over", "+": "positive
 # A minus is a sign only after a marker, which is short or has a digit: "HER2- cancer", but not "low- and high-dose".
 _SIGN = r"[<>]=?(?= ?\d)|(?<=\w)\+(?!\w)|(?:(?<=[a-z]\d)|(?<=\b[a-z]{2}))-(?![\w-]| and | or )"
 _UNBROKEN = re.compile(r"[\w<>=+-]+")
+_OPEN_BRACKET = re.compile(r"\([^)]*$")
 _TOKEN = re.compile(rf"(?P<both>{_BOTH_WAYS})|(?P<sign>{_SIGN})|(?P<number>\d+[.,]\d+)|{PHRASE.pattern}")
 
 
@@ -46,6 +47,7 @@ class Title:
         for around in _UNBROKEN.finditer(self.folded):
             if around.start() < end and start < around.end():
                 start, end = min(start, around.start()), max(end, around.end())
+        end += bool(_OPEN_BRACKET.search(self.folded, start, end)) and self.folded.startswith(")", end)
         part = self.folded[start:end]
         typed = " ".join(self.typed.split())
         if len(typed) == len(self.folded):

@@ -15,7 +15,7 @@ from linkage.differences.usage import WordUsage
 Quotes = tuple[str, str]
 
 _NEGATING = (NOT, "un", "in")
-_LONGEST, _MOST_QUOTED = 3, 4
+_LONGEST, _LONGEST_NAME, _MOST_QUOTED = 3, 7, 4
 # Titles that differ in many other words were worded apart, and then any word may stand for any other.
 _FEW_OTHER_WORDS, _SOME_OTHER_WORDS = 1, 4
 _FEWEST_STUDIES_OF_A_REAL_WORD = 3
@@ -52,9 +52,10 @@ class Wording:
         for swap in map(Swap._make, product(my_gaps, their_gaps)):
             others = sum(len(gap.words) for gap in (*my_gaps, *their_gaps) if gap not in swap)
             is_alone = sum(swap.shared_edges) == 2 and others <= _FEW_OTHER_WORDS
-            is_short = max(self.first.length_of(swap.mine.words), self.second.length_of(swap.theirs.words)) <= _LONGEST
-            is_telling = is_alone or (others <= _SOME_OTHER_WORDS and self._is_of_one_kind(swap))
-            if is_short and is_telling and not self._may_be_one_thing(swap):
+            is_of_one_kind = others <= _SOME_OTHER_WORDS and self._is_of_one_kind(swap)
+            length = max(self.first.length_of(swap.mine.words), self.second.length_of(swap.theirs.words))
+            is_short = length <= (_LONGEST_NAME if is_alone and is_of_one_kind else _LONGEST)
+            if is_short and (is_alone or is_of_one_kind) and not self._may_be_one_thing(swap):
                 before, after = swap.shared_edges
                 yield _quote(self.first, swap.mine, before, after), _quote(self.second, swap.theirs, before, after)
         if len(my_gaps) == 1 and not their_gaps and len(my_gaps[0].words) <= _LONGEST:
@@ -67,7 +68,8 @@ class Wording:
         rarity = self.mine.lexicon.rarity
         for title, found in zip((self.first, self.second), self._telling_gaps, strict=True):
             rarest = sorted(found, key=lambda gap: -max(map(rarity, gap.terms)))[:2]
-            yield [_quote(title, gap._replace(words=gap.words[:_MOST_QUOTED]), False, False) for gap in rarest]
+            shortened = [gap._replace(words=gap.words[:_MOST_QUOTED]) for gap in rarest]
+            yield [_quote(title, gap, before=len(gap.terms[0]) == 1, after=False) for gap in shortened]
 
     @cached_property
     def _telling_gaps(self) -> tuple[list[Gap], list[Gap]]:
@@ -111,7 +113,8 @@ class Wording:
     def _is_added(self, word: Word) -> bool:
         """A drug that the other side never names, though its title is otherwise the same."""
         lexicon = self.mine.lexicon
-        is_drug = lexicon.treatment_share.get(word.term, 0) >= _SURELY_A_DRUG and word.term.isalpha()
+        is_code = any(map(str.isdigit, self.first.quote(word.start, word.end)))
+        is_drug = lexicon.treatment_share.get(word.term, 0) >= _SURELY_A_DRUG and not is_code
         is_close = len(self.second.words) >= _NEARLY_ALL * len(self.first.words)
         return is_drug and is_close and word.term != "placebo" and word.term not in self.theirs.prose
 

@@ -53,7 +53,7 @@ def scored_guesses(plain: ExampleTable, guesses: pl.DataFrame, thresholds: Thres
     found = set(plain.table.filter("is_answer")["row"])
     scored = [Scored(one.answer, LinkDecision.NO_MATCH, None, 0, False) for one in plain.examples]
     for one in guesses.iter_rows(named=True):
-        decision = decision_by_text(one["chance"], one["any_chance"], thresholds, differs=one["differs"])
+        decision = decision_by_text(one["chance"], one["any_chance"], thresholds, is_barred=one["differs"])
         scored[one["row"]] = Scored(
             scored[one["row"]].answer, decision, one["nct_id"], one["chance"], one["row"] in found
         )

@@ -41,7 +41,7 @@ _CLASSIFIERS: dict[str, Callable[[], Any]] = {
 
 
 def compare_methods(path: Path, resources: Resources, free: Sequence[Labelled], base: str, device: str) -> list[Result]:
-    """Every figure is out of fold, cut-offs included."""
+    """Models and the simple measures' cut-offs are out of fold. The trained scorers keep their shipped cut-offs."""
     file = PairFile(path)
     pairs, labels = file.pairs(), np.array(file.labels())
     if min(labels.sum(), (~labels).sum()) < 5 * FOLDS:

@@ -10,7 +10,7 @@ from linkage.text.words import stem, words
 _MOSTLY = 0.5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Lexicon:
     size: int
     studies_with: dict[str, int]

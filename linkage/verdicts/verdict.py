@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from linkage.evidence import identity, titles
 from linkage.ranking.candidate import Candidate
 from linkage.ranking.model import Thresholds
 from linkage.ranking.ranker import probabilities
@@ -14,6 +15,8 @@ from linkage.verdicts.reasons import differences_in_words, in_words, leftovers_i
 
 # Few studies lie one slip from a given number, so one that also leads on the text needs odds this much shorter.
 _SLIP_WORTH = 8
+_EVERY_WORD = 0.999
+_SINGLES_OUT = {identity.identifier_shared: 0.3, identity.name_shared: 0.6, titles.title_cosine: 0.9}
 _FOREIGN = "The title is not in English, so its words say little about the registry's."
 
 
@@ -79,9 +82,9 @@ def decide(
     return verdict
 
 
-def decision_by_text(best_chance: float, any_chance: float, thresholds: Thresholds, *, differs: bool) -> LinkDecision:
-    """No amount of agreement outweighs a difference."""
-    if best_chance >= thresholds.link and not differs:
+def decision_by_text(best_chance: float, any_chance: float, thresholds: Thresholds, *, is_barred: bool) -> LinkDecision:
+    """No amount of agreement outweighs a bar, such as a difference."""
+    if best_chance >= thresholds.link and not is_barred:
         return LinkDecision.LINKED
     return LinkDecision.NO_MATCH if any_chance < thresholds.no_match else LinkDecision.REVIEW
 
@@ -107,14 +110,26 @@ def _by_text(
     probability = chances.get(best.nct_id, 0.0) if best else None
     # A person's "not that one" raises the runner-up's chance, but never far enough to link it unseen.
     unaided = chances_of(candidates).get(best.nct_id, 0) if best else 0
-    decision = decision_by_text(unaided, sum(chances.values()), thresholds, differs=bool(best and best.differs))
+    twin = _twin_of(best, remaining[1:]) if best else None
+    is_barred = bool(twin or (best and best.differs))
+    decision = decision_by_text(unaided, sum(chances.values()), thresholds, is_barred=is_barred)
     if best is None or decision == LinkDecision.NO_MATCH:
         reason = f"No {'other ' if rejected else ''}study in the registry fits."
         return Verdict(decision=LinkDecision.NO_MATCH, best=best, probability=probability, reason=reason)
     reason = in_words(best, is_sure=decision == LinkDecision.LINKED)
-    if len(remaining) > 1 and chances.get(remaining[1].nct_id, 0) >= (probability or 1) / 4:
+    if twin:
+        reason += f" Nothing in the record's title tells it from {twin.nct_id}."
+    elif len(remaining) > 1 and chances.get(remaining[1].nct_id, 0) >= (probability or 1) / 4:
         reason += f" {remaining[1].nct_id} fits nearly as well."
     return Verdict(decision=decision, best=best, probability=probability, reason=reason)
+
+
+def _twin_of(best: Candidate, others: Sequence[Candidate]) -> Candidate | None:
+    """A likely study that has every word of the record too. The best one may then lead only by saying less."""
+    if any(best.evidence.get(kind, 0) >= least for kind, least in _SINGLES_OUT.items()):
+        return None
+    likely = (one for one in others if (one.score or 0) > 0 and not one.differs)
+    return next((one for one in likely if one.evidence.get(titles.record_words_found, 0) >= _EVERY_WORD), None)
 
 
 def _audited(
@@ -142,6 +157,11 @@ def _audited(
         reason, status = f"{declared} is {what_it_is(own)}. {doubt}", IdStatus.CONFLICT
     else:
         reason, status = f"{declared} was rejected.", IdStatus.CONFLICT
+    if own and best is own and own.differs:
+        others = [one for one in candidates if one is not own and one.nct_id not in rejected]
+        second = _by_text(candidates, others, thresholds, {*rejected, own.nct_id})
+        if second.decision != LinkDecision.NO_MATCH and second.best and not second.best.differs:
+            best, by_text = second.best, replace(second, probability=chances.get(second.best.nct_id))
     if best and best is not own and by_text.decision != LinkDecision.NO_MATCH:
         reason += f" {best.nct_id} may be the trial."
     return replace(by_text, decision=LinkDecision.REVIEW, reason=reason, declared_nct_id=declared, id_status=status)

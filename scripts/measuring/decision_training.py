@@ -25,7 +25,7 @@ _FINAL_ROUNDS = 700
 # The share of rows with an answer that may be called no_match.
 _ANSWERS_GIVEN_UP = 0.04
 # IDs are checked as if this share of them named a look-alike, which is far worse than most lists.
-_WRONG_IDS = 0.4
+_WRONG_IDS = 1 / 3
 _LOWEST_LINK, _HIGHEST_LINK = 0.5, 0.9995
 
 

@@ -20,6 +20,7 @@ from linkage.records.reader import read_list
 from linkage.registry.reader import Registry
 from linkage.settings import DEFAULT_ENCODER, DEFAULT_PAIR_BASE, Models, cores
 from linkage.workspace.layout import Workspace
+from scripts.measuring.accuracy_tables import markdown
 from scripts.measuring.simulated_dump import grow
 
 _CHANGED_SHARE = 0.01
@@ -32,6 +33,9 @@ class Timing(NamedTuple):
     seconds: float
     gigabytes: float
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
+
 
 class Stock(NamedTuple):
     titles_per_second: float
@@ -40,17 +44,26 @@ class Stock(NamedTuple):
     mean_cosine: float
 
 
-def run(*arguments: object) -> Timing:
-    """One command in a process of its own, as a scheduler would run it."""
-    started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "linkage", *map(str, arguments)], stdout=subprocess.DEVNULL)
+def run(*arguments: object, release: Path | None = None) -> Timing:
+    """One command in a process of its own, as a scheduler would run it. `release` holds another copy of the package."""
+    started, command = time.perf_counter(), [sys.executable, "-m", "linkage", *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=release)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise click.ClickException(f"trial-link {arguments[0]} failed.")
     timing = Timing(time.perf_counter() - started, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6))
-    click.echo(f"  {arguments[0]}: {timing.seconds:.1f} s, {timing.gigabytes:.2f} GB", err=True)
+    click.echo(f"  {arguments[0]}: {timing}", err=True)
     return timing
+
+
+def time_release(release: Path, folder: Path, whole: Path, tenth: Path) -> dict[str, Timing]:
+    small, space = (("--workspace", folder / name) for name in ("earlier-small", "earlier"))
+    run("match", "--input", tenth, "--aact", folder / "small-dump", *small, release=release)  # converts its models
+    return {
+        "ingest": run("ingest", "--aact", folder / "dump", *space, release=release),
+        "match": run("match", "--input", whole, "--output", folder / "earlier.csv", *space, release=release),
+    }
 
 
 def time_stock(workspace: Path, list_file: Path, studies: int) -> Stock:
@@ -114,8 +127,14 @@ def _write_list(sources: tuple[Path, ...], rows: int, folder: Path) -> tuple[Pat
 @click.option("--folder", type=click.Path(path_type=Path), required=True, help="A new folder, for about 6 GB of files.")
 @click.option("--studies", default=600_000, show_default=True)
 @click.option("--rows", default=2_000, show_default=True)
-def main(dump: Path, lists: tuple[Path, ...], folder: Path, studies: int, rows: int) -> None:
+@click.option(
+    "--earlier",
+    type=click.Path(exists=True, path_type=Path),
+    help="Time an earlier release too: a folder made by pip install --no-deps --target.",
+)
+def main(dump: Path, lists: tuple[Path, ...], folder: Path, studies: int, rows: int, earlier: Path | None) -> None:
     """Grow DUMP with simulated studies, link the lists' first rows to it, and print the timings as Markdown."""
+    folder = folder.resolve()
     folder.mkdir(parents=True)
     whole, tenth = _write_list(lists, rows, folder)
     for name, size, changed in (
@@ -135,6 +154,7 @@ def main(dump: Path, lists: tuple[Path, ...], folder: Path, studies: int, rows: 
     times["tenth"] = match(tenth, "tenth-links", *space)
     (folder / "nightly" / "score-cache.sqlite").unlink()
     times["match"] = match(whole, "first", *space)
+    before = time_release(earlier, folder, whole, tenth) if earlier else {}
     times["quiet"] = match(whole, "quiet", "--aact", folder / "dump", *space)
     times["night"] = match(whole, "night", "--aact", folder / "next-dump", *space)
     times["help"], times["sql"] = run("--help"), run("sql", "SELECT decision, count(*) FROM links GROUP BY 1", *space)
@@ -143,6 +163,13 @@ def main(dump: Path, lists: tuple[Path, ...], folder: Path, studies: int, rows: 
     shutil.copy(folder / "nightly" / "score-cache.sqlite", folder / "afresh")
     times["afresh"] = match(whole, "afresh-links", "--aact", folder / "next-dump", "--workspace", folder / "afresh")
     click.echo(_table(times, stock, folder, studies, rows))
+    if before:
+        click.echo(f"\n{_beside(times, before)}")
+
+
+def _beside(times: dict[str, Timing], before: dict[str, Timing]) -> str:
+    lines = ([name, times[name], old, f"{old.seconds / times[name].seconds:.2f}"] for name, old in before.items())
+    return markdown(["", "Now", "The earlier release", "Times as fast"], lines)
 
 
 def _table(times: dict[str, Timing], stock: Stock, folder: Path, studies: int, rows: int) -> str:
@@ -153,8 +180,6 @@ def _table(times: dict[str, Timing], stock: Stock, folder: Path, studies: int, r
     first, stock_match = took["ingest"] + took["match"], rows * stock.seconds_per_row
     stock_first, tuned = studies / stock.titles_per_second + stock_match, stock.tuned_titles_per_second
     lines = [
-        ("Figure", "trial-link, measured whole", "Stock, scaled up", "Ratio"),
-        ("---",) * 4,
         (
             "From the dump to the first links",
             f"{first / 60:.1f} min",
@@ -187,7 +212,7 @@ def _table(times: dict[str, Timing], stock: Stock, folder: Path, studies: int, r
         ("Ten times the studies", f"{took['ingest'] / took['small ingest']:.1f} times the time to ingest", "", ""),
     ]
     heading = f"{studies:,} studies (simulated beyond those of the given dump), {rows:,} rows, {cores()} cores.\n\n"
-    return heading + "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return heading + markdown(["Figure", "trial-link, measured whole", "Stock, scaled up", "Ratio"], lines)
 
 
 if __name__ == "__main__":

@@ -39,14 +39,16 @@ SELECT retired_id, min(nct_id) AS nct_id FROM (SELECT nct_id, unnest(retired_ids
 WHERE retired_id NOT IN (SELECT nct_id FROM studies) GROUP BY retired_id;
 
 -- A name stands for the drug that most of its votes go to. The commoner of the two is the one that is kept.
+-- A generic name's heaviest vote goes to its own brand, and that keeps it from standing for a drug that it is given with.
 CREATE TABLE synonyms AS
 WITH votes AS (
-    SELECT name, drug, sum(weight::DECIMAL(9, 4)) AS weight, count(*) AS studies
+    SELECT name, drug, sum(weight::DECIMAL(9, 4)) AS weight, count(*) AS studies,
+        max(sum(weight::DECIMAL(9, 4))) OVER (PARTITION BY name) AS heaviest
     FROM (SELECT unnest(synonyms, recursive := true) FROM entries) GROUP BY name, drug
 )
 SELECT name, drug FROM votes
 JOIN terms name_term ON name_term.term = name JOIN terms drug_term ON drug_term.term = drug
 WHERE (drug_term.studies, drug) > (name_term.studies, name) AND drug_term.treatment_share >= 0.5
-    AND votes.weight >= 0.9 AND votes.studies >= 0.1 * name_term.studies
+    AND votes.weight >= greatest(0.9, 0.6 * heaviest) AND votes.studies >= 0.1 * name_term.studies
 QUALIFY row_number() OVER (PARTITION BY name ORDER BY votes.weight DESC, drug) = 1
     AND votes.weight >= 0.4 * sum(votes.weight) OVER (PARTITION BY name);

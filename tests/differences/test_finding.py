@@ -13,9 +13,8 @@ from linkage.text.words import stems
 
 DRUGS = "hydroxyurea hydroxychloroquine methylprednisolone methylphenidate velotinib cisplatin pembrolizumab"
 KNOWN = f"{DRUGS} microalbuminuria macroalbuminuria"
-LEXICON = Lexicon(
-    1000, dict.fromkeys(stems(KNOWN), 10), dict.fromkeys(stems(DRUGS), 1), {}, {"mk3475": "pembrolizumab"}
-)
+TREATMENTS, DISEASES = (dict.fromkeys(stems(names), 1) for names in (f"{DRUGS} IDR", "Niemann ataxia"))
+LEXICON = Lexicon(1000, dict.fromkeys(stems(KNOWN), 10), TREATMENTS, DISEASES, {"mk3475": "pembrolizumab"})
 
 
 def differences(record, study):
@@ -43,6 +42,7 @@ def differences(record, study):
         ("Velotinib {} in glioma", "without radiotherapy", "with radiotherapy"),
         ("Velotinib platform study, {}", "cohort A", "cohort B"),
         ("A vaccine against {} in travellers", "hepatitis A", "hepatitis B"),
+        ("Velotinib in {} patients with leukaemia", "older", "younger"),
         ("Velotinib for {} in psoriasis", "12 weeks", "24 weeks"),
         ("Velotinib in diabetes with {}", "macroalbuminuria", "microalbuminuria"),
     ],
@@ -69,6 +69,7 @@ def test_a_change_is_named_on_both_sides(frame, mine, theirs):
         ("Velotinib with or without radiotherapy", "Velotinib with radiotherapy"),
         ("Velotinib in gout, with an open-label extension", "Velotinib in gout"),
         ("Velotinib in gout", "A randomized trial of oral velotinib and cisplatin in adults with chronic gout"),
+        ("Velotinib for mucositis in head and neck cancer - IDR-02", "Velotinib for mucositis in head and neck cancer"),
         ("Low- and high-dose velotinib in gout", "Low and high dose velotinib in gout"),
     ],
 )
@@ -84,6 +85,16 @@ def test_the_rest_of_a_study_can_answer_for_its_title():
     assert differences(
         record, Study(nct_id="N", brief_title=title, criteria="Exclusion criteria:\n- Pancreatic cancer")
     )
+
+
+def test_a_long_name_of_a_disease_counts_too():
+    frame, names = "Effects of velotinib on {}: an open study", ("Niemann-Pick type C disease (NPC)", "ataxia")
+    assert differences(*map(frame.format, names)) == [names]
+
+
+def test_a_record_with_a_substudys_own_title_is_that_substudy():
+    title = "Velotinib in RET-positive lung cancer"
+    assert differences(title, Study(nct_id="N", brief_title=title, official_title="A sub-study of velotinib")) == []
 
 
 def test_what_would_not_go_unsaid():

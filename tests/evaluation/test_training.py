@@ -1,19 +1,14 @@
 import json
 import shutil
 
-import polars as pl
 from click.testing import CliRunner
 
-from linkage.engine import Engine
 from linkage.ranking.model import DecisionModel
-from linkage.records.reader import read_list
 from linkage.registry.reader import Registry
-from linkage.settings import Models
-from linkage.training.examples import Example
+from linkage.results.store import rewriting
 from linkage.workspace.layout import Workspace
 from scripts.measuring import accuracy, registry_weights
 from scripts.measuring.benchmark_lists import is_for_testing
-from scripts.measuring.decision_training import Training
 from scripts.measuring.reranker_training import title_examples
 from tests.helpers import ROOT, write_table
 
@@ -63,19 +58,22 @@ def test_the_reranker_never_sees_excluded_studies(crowded, tmp_path):
     assert (tmp_path / "weights/reranker/adapter_model.safetensors").stat().st_size < 2e6
 
 
-def test_right_ids_that_search_misses_count_towards_the_confirm_threshold(crowded):
-    rows = terse_rows(crowded, 30)
-    titles = [f"Local protocol {at}" if at < 5 else title for at, (*_, title) in enumerate(rows)]
-    records = read_list(pl.DataFrame({"Title": titles})).records
-    examples = [Example(record, nct_id, nct_id) for record, (_, nct_id, _) in zip(records, rows, strict=True)]
-    workspace = Workspace(crowded.workspace)
-    with Registry(workspace) as registry:
-        training = Training.on(examples, Engine.of(workspace, registry, Models()))
-    assert set(training.shortlists.filter("is_answer")["row"]) == set(range(5, 30))
-    assert 0 < training.model().confirm_from < 0.5
+def test_a_weakly_confirmed_id_is_no_label(crowded):
+    rows = terse_rows(crowded, 3)
+    write_table(crowded.list, [("ID", "NCT ID", "Title"), *rows])
+    crowded.match()
+    for weak, labels in ((0.97, 3), (0.9, 2)):
+        with rewriting(Workspace(crowded.workspace)) as results:
+            results.connection.execute(
+                "UPDATE store.verdicts SET decision = 'linked', probability_with_id = if(best_nct_id = ?, ?, 0.99)",
+                [rows[0][1], weak],
+            )
+        assert f"there are {labels}." in crowded.run("train", expect=3).stderr
 
 
-def test_one_command_fills_the_accuracy_page(crowded, tmp_path):
+def test_one_command_fills_the_accuracy_page(crowded, tmp_path, monkeypatch):
+    monkeypatch.setattr(accuracy, "_COPIED_TITLES", 5)
+    monkeypatch.setattr(accuracy, "_MINIMAL_PAIRS", 10)
     rows = terse_rows(crowded, 50)
     lists = {
         "trials": rows[:40],
@@ -88,6 +86,10 @@ def test_one_command_fills_the_accuracy_page(crowded, tmp_path):
         )
         header = ("record_id", "nct_id", "registered_as", "nct_cell", "clean_title")
         write_table(tmp_path / f"{name}.truth.csv", [header, *((r[0], r[1], r[1], "missing", r[2]) for r in own)])
+    declared = [(r[0], rows[at - at % 2][1], r[2]) for at, r in enumerate(lists["trials"])]
+    write_table(tmp_path / "ids.csv", [("ID", "NCT ID", "Title"), *declared])
+    cells = ((r[0], r[1], ("valid", "wrong")[at % 2]) for at, r in enumerate(lists["trials"]))
+    write_table(tmp_path / "ids.truth.csv", [("record_id", "nct_id", "nct_cell"), *cells])
     page = shutil.copy(ROOT / "docs/accuracy.md", tmp_path / "accuracy.md")
     arguments = [tmp_path, "--workspace", crowded.workspace, "--page", page, "--save-model", tmp_path / "model.json"]
     CliRunner().invoke(accuracy.main, list(map(str, arguments)), catch_exceptions=False)

@@ -30,7 +30,9 @@ def links(crowd, tmp_path_factory):
         ]
     listing = pl.DataFrame(rows, ["kind", "title", "nct_id", "truth"], orient="row")
     workspace = copy_office(crowd[0], tmp_path_factory.mktemp("guard")).workspace
-    found = linkage.match(listing["title", "nct_id"], workspace=workspace, models=Models(encoder=SMALL_ENCODER)).links
+    # No word is rare in this registry, so no link is as sure as the default asks.
+    options = {"workspace": workspace, "models": Models(encoder=SMALL_ENCODER), "target_precision": 0.95}
+    found = linkage.match(listing["title", "nct_id"], **options).links
     return found.with_columns(listing["kind", "truth"])
 
 

@@ -109,6 +109,7 @@ def test_a_row_scores_the_same_in_any_company(office):
 def test_explain_names_sources_and_weights(matched_demo):
     text = matched_demo.run("explain", "S103").stdout
     assert f"{ids.ADJUVANT} conflict" in text
-    assert "declared, lexical, semantic" in text
-    assert f"evidence on {ids.NEOADJUVANT}" in text
+    assert "the list's ID, words, meaning" in text
+    assert "lexical" not in text
+    assert text.index(f"evidence on {ids.NEOADJUVANT}") < text.index(f"evidence on {ids.ADJUVANT}")
     assert "no record 'S999'" in matched_demo.run("explain", "S999", expect=3).stderr

@@ -120,3 +120,21 @@ def test_a_bad_dump_is_named_and_the_registry_stays(space, tmp_path, spoil, erro
         ingest(space, spoil(tmp_path, dump) or dump)
     assert space.registry.read_bytes() == before
     assert not list(space.folder.glob(".*.draft"))
+
+
+def test_a_drug_is_no_name_for_the_one_that_it_is_given_with(space, tmp_path):
+    ids = [f"NCT9700000{number}" for number in range(9)]
+    both = [(f"{n}{at}", n, drug) for n in ids[:4] for at, drug in enumerate(("Bendamustine", "Rituximab"))]
+    dump = write_dump(
+        tmp_path / "dump",
+        studies=[("nct_id", "brief_title", "official_title"), *((n, "Lymphoma", "") for n in ids)],
+        interventions=[("id", "nct_id", "name"), *both, *((n, n, "Rituxan") for n in ids[4:])],
+        intervention_other_names=[
+            ("nct_id", "intervention_id", "name"),
+            *((n, f"{n}0", "Treanda") for n in ids[:3]),
+            *((n, "", "Rituxan") for n in ids[:4]),
+        ],
+    )
+    ingest(space, dump)
+    with Registry(space) as registry:
+        assert registry.lexicon.terms("Treanda, bendamustine") == ["bendamustin", "bendamustin"]

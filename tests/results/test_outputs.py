@@ -4,6 +4,8 @@ import polars as pl
 import pytest
 
 import linkage
+from linkage.results.store import rewriting
+from linkage.workspace.layout import Workspace
 from tests.helpers import HOSTILE, SLEEP, VELOTINIB, read_csv, write_table
 
 PROMISED = """
@@ -105,3 +107,8 @@ def test_awkward_column_names(office):
     assert [read_csv(office.output)[0][name] for name in ("^a.*$", "*")] == ["x", "y"]
     printed = office.run("sql", "SELECT 1 AS a_3, 2 AS a, 3 AS a", "--format", "csv").stdout
     assert printed == "a_3,a,a_3_3\n1,2,3\n"
+
+
+def test_a_misspelt_column_is_not_dropped_in_silence(office):
+    with pytest.raises(KeyError, match="no column knid"), rewriting(Workspace(office.workspace)) as results:
+        results.insert("repairs", [{"knid": "spelling"}], list_name="list")
