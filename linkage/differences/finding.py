@@ -48,7 +48,7 @@ def contrast(mine: Statement, theirs: Statement) -> Contrast:
         return Contrast()
     closest = max(product(mine.titles, theirs.titles), key=lambda two: _likeness(*two))
     wording = Wording(mine, theirs, *closest, shipped_usage())
-    found = [*wording.replacements(), *wording.opposites()]
+    found = [*wording.replacements(), *wording.additions(), *wording.opposites()]
     found += [quotes for facet in FACETS.values() for quotes in _on_facet(facet, mine, theirs)]
     # A record that has a sub-study's own title is that sub-study. An access programme may borrow its trial's title.
     found += _offshoots(mine, theirs, (_ACCESS,) if _likeness(*closest) == 1 and not mine.offshoots else _OFFSHOOTS)

@@ -14,12 +14,14 @@ from linkage.records.record import Trial
 from linkage.registry.study import Study
 from linkage.text.boilerplate import without_form_labels
 from linkage.text.criteria import split_criteria
-from linkage.text.glossary import SHORT_FORM
+from linkage.text.glossary import SHORT_FORM, shipped_glossary
 from linkage.text.normalise import clean
 
 _LONGEST_TITLE = 1_000
 _LONGEST_TEXT = 3_000
 _HAS = re.compile(r"(?:\b(?:with|followed by|and|including|plus)|\+) (?:[\w,-]+ ){0,5}$")
+_BRACKETED = re.compile(r"\([^()]*\)")
+_SHORTEST_SURE = 4
 _INITIALS = range(3, 7)
 
 
@@ -107,7 +109,17 @@ class Statement:
     def mentions(self, facet: Facet, *, with_conditions: bool = False) -> dict[str, str]:
         """The facet's values that the titles name, each in their own words."""
         texts = [*self.titles, *([self._read(self.conditions)] if with_conditions else [])]
-        return {tag: text.quote(*span) for text in texts for tag, span in facet.mentions(text.folded).items()}
+        abbreviated = {tag: short for short, long in self._long_forms.items() for tag in facet.mentions(long)}
+        return abbreviated | {
+            tag: text.quote(*span) for text in texts for tag, span in facet.mentions(text.folded).items()
+        }
+
+    @cached_property
+    def _long_forms(self) -> dict[str, str]:
+        """A short form in brackets, or in a title of capitals, may be a trial's name."""
+        plain = (_BRACKETED.sub("", title.typed) for title in self.titles if not title.typed.isupper())
+        shorts = (short for text in plain for short in SHORT_FORM.findall(text) if len(short) >= _SHORTEST_SURE)
+        return {short: long for short in shorts if (long := shipped_glossary().long_form(short, set()))}
 
     def _read(self, text: str) -> Title:
         return Title(text[:_LONGEST_TEXT], self.lexicon)

@@ -11,14 +11,16 @@ from linkage.text.normalise import fold
 from linkage.text.words import PHRASE, phrase_words
 
 NOT = "non"
-_NEGATIONS = ("not", "no", "without", "non", "never")
+_NEGATIONS = ("not", "no", "without", "non", "never", "lacking")
 _BOTH_WAYS = r"with(?:/| or | and | and/or | versus | vs\.? )without|or not|not only"
 _SIGNS = {"<": "under", "<=": "under", ">": "over", ">=": "over", "+": "positive", "-": "negative"}
 # A minus is a sign only after a marker, which is short or has a digit: "HER2- cancer", but not "low- and high-dose".
 _SIGN = r"[<>]=?(?= ?\d)|(?<=\w)\+(?!\w)|(?:(?<=[a-z]\d)|(?<=\b[a-z]{2}))-(?![\w-]| and | or )"
 _UNBROKEN = re.compile(r"[\w<>=+-]+")
 _OPEN_BRACKET = re.compile(r"\([^)]*$")
-_TOKEN = re.compile(rf"(?P<both>{_BOTH_WAYS})|(?P<sign>{_SIGN})|(?P<number>\d+[.,]\d+)|{PHRASE.pattern}")
+_TOKEN = re.compile(
+    rf"(?P<both>{_BOTH_WAYS})|(?P<sign>{_SIGN})|(?P<number>\d+[.,]\d+|\b\d+(?=(?:mg|mcg|g|ml|gy|iu)\b))|{PHRASE.pattern}"
+)
 
 
 class Word(NamedTuple):
@@ -79,6 +81,8 @@ class Title:
                 if found["number"] or is_label
                 else phrase_words(text)
             )
+            if len(plain) == 1 and text.endswith(f" {plain[0]}"):  # "at 200" has the shape of a drug's code
+                start = end - len(plain[0])
             for word in () if found["both"] else plain:
                 term = self._term(word)
                 yield Word(term, start, end) if negated_from is None else Word(NOT + term, negated_from, end)

@@ -21,6 +21,7 @@ _FEW_OTHER_WORDS, _SOME_OTHER_WORDS = 1, 4
 _FEWEST_STUDIES_OF_A_REAL_WORD = 3
 _SURELY_NAMES_ONE, _SURELY_A_DRUG = 0.7, 0.8
 _NEARLY_ALL = 0.75
+_TELLING, _RARE = 0.25, 0.6
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,23 @@ class Wording:
     def opposites(self) -> Iterator[Quotes]:
         """A word against its negation, another number, or another word of its scale, beside the same word."""
         my_pairs, their_pairs = self.mine.neighbours, self.theirs.neighbours
-        for one, other in product(pairwise(self.first.words), pairwise(self.second.words)):
-            a, b = (one[0].term, one[1].term), (other[0].term, other[1].term)
-            if (a[0] == b[0]) == (a[1] == b[1]) or a in their_pairs or b in my_pairs:
+        unmatched = (
+            [
+                (title, *two)
+                for title in titles
+                for two in pairwise(title.words)
+                if (two[0].term, two[1].term) not in pairs
+            ]
+            for titles, pairs in (([self.first], their_pairs), (self.theirs.titles, my_pairs))
+        )
+        for (first, a, b), (second, c, d) in product(*unmatched):
+            if (a.term == c.term) == (b.term == d.term):
                 continue
-            x, y = (a[1], b[1]) if a[0] == b[0] else (a[0], b[0])
+            x, y = (b.term, d.term) if a.term == c.term else (a.term, c.term)
             # "Mild to moderate" takes in "moderate".
             is_range = any(two in pairs for two in ((x, y), (y, x)) for pairs in (my_pairs, their_pairs))
-            if not is_range and (self._negates(x, y) or self.usage.are_on_one_scale(x, y) or _are_labels(x, y)):
-                yield self.first.quote(one[0].start, one[1].end), self.second.quote(other[0].start, other[1].end)
+            if not is_range and (self._negates(x, y) or self._are_on_one_scale(x, y) or _are_labels(x, y)):
+                yield first.quote(a.start, b.end), second.quote(c.start, d.end)
 
     def replacements(self) -> Iterator[Quotes]:
         """One treatment or disease for another; or any telling word, where the titles are otherwise the same."""
@@ -58,16 +67,22 @@ class Wording:
             if is_short and (is_alone or is_of_one_kind) and not self._may_be_one_thing(swap):
                 before, after = swap.shared_edges
                 yield _quote(self.first, swap.mine, before, after), _quote(self.second, swap.theirs, before, after)
-        if len(my_gaps) == 1 and not their_gaps and len(my_gaps[0].words) <= _LONGEST:
-            yield from (
-                (self.first.quote(word.start, word.end), "") for word in my_gaps[0].words if self._is_added(word)
-            )
+
+    def additions(self) -> Iterator[Quotes]:
+        """A drug that one side never names, though the titles are otherwise the same."""
+        my_gaps, their_gaps = self._telling_gaps
+        if len(my_gaps) == 1 and not their_gaps:
+            yield from ((quote, "") for quote in self._added_drugs(my_gaps[0], self.first, self.second, self.theirs))
+        # A study often gives a drug's second name, so there it counts only as one of a combination.
+        if len(their_gaps) == 1 and not my_gaps and _is_combined(their_gaps[0], self.second):
+            yield from (("", quote) for quote in self._added_drugs(their_gaps[0], self.second, self.first, self.mine))
 
     def leftovers(self) -> Iterator[list[str]]:
         """For each side, the two phrases with the rarest words."""
         rarity = self.mine.lexicon.rarity
         for title, found in zip((self.first, self.second), self._telling_gaps, strict=True):
-            rarest = sorted(found, key=lambda gap: -max(map(rarity, gap.terms)))[:2]
+            telling = (gap for gap in found if max(map(rarity, gap.terms)) >= _TELLING)
+            rarest = sorted(telling, key=lambda gap: -max(map(rarity, gap.terms)))[:2]
             shortened = [gap._replace(words=gap.words[:_MOST_QUOTED]) for gap in rarest]
             yield [_quote(title, gap, before=len(gap.terms[0]) == 1, after=False) for gap in shortened]
 
@@ -92,6 +107,11 @@ class Wording:
         is_cut_short = min(len(a), len(b)) >= (4 if is_odd else 6) and (a.startswith(b) or b.startswith(a))
         return (a + b).isalpha() and (is_cut_short or (is_odd and is_slip))
 
+    def _are_on_one_scale(self, a: str, b: str) -> bool:
+        return self.usage.are_on_one_scale(a, b) or any(
+            x.startswith("pre") and y == "post" + x.removeprefix("pre") for x, y in ((a, b), (b, a))
+        )
+
     def _negates(self, a: str, b: str) -> bool:
         plain, negated = sorted((a, b), key=len)
         says_plain = self.mine if plain == a else self.theirs
@@ -110,13 +130,25 @@ class Wording:
         is_code = [any(not (term.isalpha() or term.isdigit()) for term in gap.terms) for gap in swap]
         return is_code[0] != is_code[1] or _is_told(swap.mine, self.theirs) or _is_told(swap.theirs, self.mine)
 
-    def _is_added(self, word: Word) -> bool:
-        """A drug that the other side never names, though its title is otherwise the same."""
-        lexicon = self.mine.lexicon
-        is_code = any(map(str.isdigit, self.first.quote(word.start, word.end)))
-        is_drug = lexicon.treatment_share.get(word.term, 0) >= _SURELY_A_DRUG and not is_code
-        is_close = len(self.second.words) >= _NEARLY_ALL * len(self.first.words)
-        return is_drug and is_close and word.term != "placebo" and word.term not in self.theirs.prose
+    def _added_drugs(self, gap: Gap, title: Title, other_title: Title, other: Statement) -> Iterator[str]:
+        """Drugs by the registry's use of the word, or rare words after a plus, as in "+ dara". No part of a code."""
+        if len(gap.words) > _LONGEST or len(other_title.words) < _NEARLY_ALL * len(title.words):
+            return
+        lexicon = other.lexicon
+        for word in gap.words:
+            quote, is_after_plus = (
+                title.quote(word.start, word.end),
+                title.folded.endswith(("+ ", "plus "), 0, word.start),
+            )
+            is_drug = lexicon.treatment_share.get(word.term, 0) >= _SURELY_A_DRUG and word.term != "placebo"
+            is_nickname = is_after_plus and lexicon.rarity(word.term) >= _RARE
+            if (is_drug or is_nickname) and not any(map(str.isdigit, quote)) and word.term not in other.prose:
+                yield quote
+
+
+def _is_combined(gap: Gap, title: Title) -> bool:
+    before, after = title.folded[: gap.words[0].start], title.folded[gap.words[-1].end :]
+    return before.endswith((" and ", " plus ", " with ", "+ ")) or after.startswith((" and ", " plus ", " +"))
 
 
 def _are_labels(a: str, b: str) -> bool:

@@ -12,9 +12,12 @@ from linkage.text.spelling import Speller
 def correct_spelling(listing: RecordList, studies_using: Mapping[str, int]) -> RecordList:
     speller, header = Speller(studies_using), " + ".join(listing.mapping["title"])
 
+    def is_not_english(title: str) -> bool:
+        return is_foreign(title) or (not has_english(title) and speller.is_unknown(title))
+
     def corrected(record: Record) -> Record:
-        if is_foreign(typed := record.trial.title) or (not has_english(typed) and speller.is_unknown(typed)):
-            return replace(record, is_foreign=True)
+        if is_not_english(typed := record.trial.title):
+            return replace(record, is_foreign=all(map(is_not_english, record.trial.titles)))
         title = speller.correct(typed)
         if title == typed:
             return record

@@ -56,7 +56,7 @@ def differences_in_words(candidate: Candidate) -> str:
     return " ".join(one.in_words(candidate.nct_id) for one in candidate.contrast.differences[:_MOST_NAMED])
 
 
-def in_words(candidate: Candidate, *, is_sure: bool) -> str:
+def in_words(candidate: Candidate, *, is_sure: bool, rests_on_id: bool = False) -> str:
     """A difference comes first. A doubt is said even of a link."""
     agreed, doubted = agreements(candidate.evidence)[:4], doubts(candidate.evidence)[:_MOST_NAMED]
     if candidate.differs:
@@ -68,7 +68,7 @@ def in_words(candidate: Candidate, *, is_sure: bool) -> str:
     elif not is_sure:
         sentence += ", which is not enough to be sure"
     has_leftovers = any(candidate.evidence.get(kind, 0) >= _TELLING for kind in _LEFTOVERS)
-    return f"{sentence}.{leftovers_in_words(candidate) if has_leftovers or not is_sure else ''}"
+    return f"{sentence}.{leftovers_in_words(candidate) if has_leftovers or rests_on_id or not is_sure else ''}"
 
 
 def leftovers_in_words(candidate: Candidate) -> str:

@@ -16,7 +16,9 @@ from linkage.verdicts.reasons import differences_in_words, in_words, leftovers_i
 # Few studies lie one slip from a given number, so one that also leads on the text needs odds this much shorter.
 _SLIP_WORTH = 8
 _EVERY_WORD = 0.999
-_SINGLES_OUT = {identity.identifier_shared: 0.3, identity.name_shared: 0.6, titles.title_cosine: 0.9}
+_SHARES_NUMBER = 0.3
+_WORTH_PROPOSING, _PLAIN_BY_TEXT = 0.2, 0.9
+_SINGLES_OUT = {identity.identifier_shared: _SHARES_NUMBER, identity.name_shared: 0.6, titles.title_cosine: 0.9}
 _FOREIGN = "The title is not in English, so its words say little about the registry's."
 
 
@@ -74,9 +76,8 @@ def decide(
     verdict = _by_text(candidates, remaining, thresholds, rejected)
     if record.declared:
         verdict = _audited(record, verdict, candidates, thresholds, rejected)
-    if record.is_foreign and verdict.decision != LinkDecision.LINKED:
-        reason = _FOREIGN if verdict.decision == LinkDecision.NO_MATCH else f"{_FOREIGN} {verdict.reason}"
-        verdict = replace(verdict, decision=LinkDecision.REVIEW, reason=reason)
+    if record.is_foreign:
+        verdict = _in_another_language(verdict)
     if record.problem:
         return replace(verdict, decision=LinkDecision.REVIEW, reason=record.problem)
     return verdict
@@ -124,6 +125,17 @@ def _by_text(
     return Verdict(decision=decision, best=best, probability=probability, reason=reason)
 
 
+def _in_another_language(verdict: Verdict) -> Verdict:
+    """No difference could have been found in it, so only a shared number links it."""
+    if verdict.nct_id and verdict.best and verdict.best.evidence.get(identity.identifier_shared, 0) >= _SHARES_NUMBER:
+        return verdict
+    reason = _FOREIGN if verdict.nct_id or verdict.decision == LinkDecision.NO_MATCH else f"{_FOREIGN} {verdict.reason}"
+    if verdict.nct_id:
+        reason += f" As far as they go, they fit {verdict.nct_id}."
+        verdict = replace(verdict, id_status=IdStatus.CONFLICT) if verdict.declared_nct_id else verdict
+    return replace(verdict, decision=LinkDecision.REVIEW, reason=reason)
+
+
 def _twin_of(best: Candidate, others: Sequence[Candidate]) -> Candidate | None:
     """A likely study that has every word of the record too. The best one may then lead only by saying less."""
     if any(best.evidence.get(kind, 0) >= least for kind, least in _SINGLES_OUT.items()):
@@ -157,14 +169,16 @@ def _audited(
         reason, status = f"{declared} is {what_it_is(own)}. {doubt}", IdStatus.CONFLICT
     else:
         reason, status = f"{declared} was rejected.", IdStatus.CONFLICT
-    if own and best is own and own.differs:
-        others = [one for one in candidates if one is not own and one.nct_id not in rejected]
-        second = _by_text(candidates, others, thresholds, {*rejected, own.nct_id})
-        if second.decision != LinkDecision.NO_MATCH and second.best and not second.best.differs:
-            best, by_text = second.best, replace(second, probability=chances.get(second.best.nct_id))
-    if best and best is not own and by_text.decision != LinkDecision.NO_MATCH:
-        reason += f" {best.nct_id} may be the trial."
+    proposal = _proposal(candidates, {*rejected, *([own.nct_id] if own else [])})
+    if proposal and not (own and best is own and not own.differs):
+        reason += f" {proposal.nct_id} may be the trial."
+        by_text = replace(by_text, best=proposal, probability=chances_of(candidates, rejected)[proposal.nct_id])
     return replace(by_text, decision=LinkDecision.REVIEW, reason=reason, declared_nct_id=declared, id_status=status)
+
+
+def _proposal(candidates: Sequence[Candidate], ruled_out: Collection[str]) -> Candidate | None:
+    chances = chances_of(candidates, ruled_out)
+    return next((one for one in candidates if chances.get(one.nct_id, 0) >= _WORTH_PROPOSING and not one.differs), None)
 
 
 def _linked_by_id(record: Record, study: Candidate, chances: Mapping[str, float], opening: str) -> Verdict:
@@ -173,7 +187,7 @@ def _linked_by_id(record: Record, study: Candidate, chances: Mapping[str, float]
         decision=LinkDecision.LINKED,
         best=study,
         probability=chances[study.nct_id],
-        reason=f"{opening} {in_words(study, is_sure=True)}",
+        reason=f"{opening} {in_words(study, is_sure=True, rests_on_id=chances[study.nct_id] < _PLAIN_BY_TEXT)}",
         declared_nct_id=declared,
         id_status=status,
     )

@@ -43,6 +43,8 @@ def differences(record, study):
         ("Velotinib platform study, {}", "cohort A", "cohort B"),
         ("A vaccine against {} in travellers", "hepatitis A", "hepatitis B"),
         ("Velotinib in {} patients with leukaemia", "older", "younger"),
+        ("Velotinib in {} tumours of the oesophagus", "adenocarcinoma", "squamous"),
+        ("Velotinib in {} prostate cancer", "post-docetaxel", "pre-docetaxel"),
         ("Velotinib for {} in psoriasis", "12 weeks", "24 weeks"),
         ("Velotinib in diabetes with {}", "macroalbuminuria", "microalbuminuria"),
     ],
@@ -85,6 +87,26 @@ def test_the_rest_of_a_study_can_answer_for_its_title():
     assert differences(
         record, Study(nct_id="N", brief_title=title, criteria="Exclusion criteria:\n- Pancreatic cancer")
     )
+
+
+@pytest.mark.parametrize(
+    ("record", "study", "found"),
+    [
+        ("Velotinib in NDMM", "A study of velotinib in relapsed myeloma", ("NDMM", "relapsed")),
+        ("Velotinib at 50mg in gout", "Velotinib at 200 mg in gout", ("50mg", "200 mg")),
+        ("Velotinib + dara in advanced kidney cancer", "Velotinib in advanced kidney cancer", ("dara", "")),
+        ("Velotinib in advanced kidney cancer", "Velotinib and cisplatin in advanced kidney cancer", ("", "cisplatin")),
+    ],
+)
+def test_shorthand_and_a_dropped_drug(record, study, found):
+    assert differences(record, study) == [found]
+
+
+def test_an_opposite_in_the_studys_other_title_counts():
+    study = Study(
+        nct_id="N", brief_title="Velotinib dose in gout", official_title="Safety of a daily dose of velotinib"
+    )
+    assert differences("Velotinib weekly dose in gout", study) == [("weekly dose", "daily dose")]
 
 
 def test_a_long_name_of_a_disease_counts_too():

@@ -69,7 +69,9 @@ def test_a_grown_dump_changes_by_the_share_asked(tmp_path):
     assert 70 < snapshot["changed"] < 130
 
 
-def test_the_benchmark_runs_on_a_small_scale(matched_demo, tmp_path):
+def test_the_benchmark_runs_on_a_small_scale(matched_demo, tmp_path, monkeypatch):
+    monkeypatch.setenv("TRIAL_LINK_ENCODER", SMALL_ENCODER)
+    monkeypatch.setattr(speed, "DEFAULT_ENCODER", SMALL_ENCODER)
     source = write_table(
         tmp_path / "list.csv", [("Title",), *((row["title"],) for row in read_csv(matched_demo.output))]
     )

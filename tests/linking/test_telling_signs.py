@@ -26,6 +26,8 @@ ROWS = {
     "bought": {"Title": "Tafolimab in transthyretin amyloid neuropathy", "Sponsor": "Giant Holdings"},
     "paraphrase": {"Title": "Bariatric operations for teenagers with obesity"},
     "foreign": {"Title": "Wirksamkeit einer Bewegungstherapie nach Schlaganfall"},
+    "foreign, with ID": {"Title": "Tafolimab chez les patients avec une neuropathie amyloïde", "NCT ID": BOUGHT},
+    "hopeless": {"Title": "A pelvic floor trainer for urinary incontinence", "NCT ID": FECAL},
     "same title": {"Title": STUDIES[BOUGHT]},
 }
 
@@ -72,6 +74,12 @@ def test_a_study_may_list_more_treatments_than_its_own_title(links):
     assert links["same title"]["nct_id"] == BOUGHT
 
 
-def test_another_language_goes_to_review(links):
-    assert links["foreign"]["decision"] == "review"
-    assert "not in English" in links["foreign"]["reason"]
+@pytest.mark.parametrize("row", ["foreign", "foreign, with ID"])
+def test_another_language_goes_to_review(links, row):
+    assert links[row]["decision"] == "review"
+    assert "not in English" in links[row]["reason"]
+
+
+def test_no_hopeless_study_is_proposed(links):
+    assert (links["hopeless"]["id_status"], links["hopeless"]["best_nct_id"]) == ("conflict", FECAL)
+    assert "may be the trial" not in links["hopeless"]["reason"]
