@@ -15,7 +15,7 @@ from linkage.ranking.model import check_target_precision
 from linkage.records.reader import ReadOptions, read_list
 from linkage.registry.build import ingest, open_registry
 from linkage.results import guards, safekeeping
-from linkage.results.output import check_suffix, links_frame, write_frame
+from linkage.results.output import check_table_file, links_frame, write_frame
 from linkage.results.store import reading
 from linkage.results.summary import summarise
 from linkage.settings import DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models, default_workspace
@@ -60,7 +60,7 @@ def match(
     check_target_precision(target_precision)
     folder = Path(workspace or default_workspace())
     if output:
-        check_suffix(Path(output))
+        check_table_file(Path(output))
         lists = [source] if isinstance(source, Path) else []
         check_destination(Path(output), [*lists, *(dump_files(Path(aact)) if aact else [])], folder)
     listing = read_list(source, ReadOptions(encoding=encoding, sheet=sheet, columns=columns or {}, day_first=day_first))

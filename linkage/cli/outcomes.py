@@ -40,9 +40,9 @@ def score(source: Path, output: Path, encoding: str, models: Models) -> None:
 
     from linkage.outcomes.pair_files import PairFile
     from linkage.outcomes.scorer import SAME_FROM, OutcomeScorer
-    from linkage.results.output import check_suffix, write_frame
+    from linkage.results.output import check_table_file, write_frame
 
-    check_suffix(output)
+    check_table_file(output)
     pairs = PairFile(source, encoding)
     scores = pl.Series("score", OutcomeScorer(models).score_pairs(pairs.pairs()).round(4))
     same = (scores >= SAME_FROM).alias("same")
@@ -68,10 +68,10 @@ def audit(
     from linkage.outcomes.pair_files import read_core_set
     from linkage.outcomes.scorer import OutcomeScorer
     from linkage.results.outcome_audit import audit_list
-    from linkage.results.output import check_suffix, write_frame
+    from linkage.results.output import check_table_file, write_frame
     from linkage.workspace.layout import Workspace
 
-    check_suffix(output)
+    check_table_file(output)
     space, core = Workspace(workspace), read_core_set(core_set, encoding) if core_set else []
     with space.lock("job"):
         findings = audit_list(space, list_name, OutcomeScorer(models, space.score_cache), core)

@@ -91,9 +91,13 @@ def _titles(free: Columns, mapping: ColumnMap, headers: Sequence[str]) -> list[s
     others = [header for header in free if header not in used and _ANY_TITLE.search(header_key(header))]
     choices = mapping["title"] + [header for header in others if not _NOT_A_TRIALS_TITLE.search(fold(header))]
     # "Title" may hold "Dr", and "Study name" an acronym.
-    if titles := [header for header in choices if _holds_phrases(free[header])] or choices[:1]:
+    last_resorts = [header for header in free if header_key(header) in _LAST_RESORT_TITLES]
+    if titles := [header for header in choices if _holds_phrases(free[header])]:
         return titles
-    choices = mapping["short_title"][:1] or others or [h for h in free if header_key(h) in _LAST_RESORT_TITLES]
+    if choices:
+        better = [header for header in last_resorts if header not in used and _holds_phrases(free[header])]
+        return better if len(better) == 1 and not any(" " in cell.strip() for cell in free[choices[0]]) else choices[:1]
+    choices = mapping["short_title"][:1] or others or last_resorts
     if len(choices) == 1:
         return choices
     cause = f"The title could be in {' or '.join(map(repr, choices))}" if choices else "No column looks like a title"

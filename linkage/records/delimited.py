@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from linkage.records.header import ROWS_SEARCHED, header_position
 from linkage.records.rows import HeaderTest, RawRows, Row
 
-_DELIMITERS = {"\t": "tab", "|": "pipe", ";": "semicolon", ",": "comma"}
+_DELIMITERS = {"\t": "tab", "|": "pipe", ";": "semicolon", ",": "comma", "~": "tilde"}
 _NO_DELIMITER = "\x1f"
 _LONGEST_HEADER = 50_000
 

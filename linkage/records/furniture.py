@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from linkage.errors import InputError
 from linkage.records.rows import Row
 from linkage.records.structure import goes_on
 from linkage.text.identifiers import nct_ids_in
@@ -16,7 +17,7 @@ _WHOLE_ROW = {
     "a footer": re.compile(
         rf"(?i)\(?\d[\d,]* {_THINGS}(?: (?:affected|selected|returned|found|listed|in set))?\)?\.?(?: \(.*\))?"
         r"|page \d+(?: ?(?:of|/) ?\d+)?|\W*end of (?:report|list|file)\W*|completion time:.*"
-        r"|(?:report )?(?:generated|exported|printed|downloaded)(?::| (?:on|at|by|from)\b| \d)[^|]*"
+        r"|(?:report )?(?:generated|exported|printed|prepared|downloaded)(?::| (?:on|at|by|from)\b| \d)[^|]*"
     ),
 }
 _LONGEST = 300
@@ -26,11 +27,17 @@ _CODE = re.compile(r"\S*\d\S*")
 def find_furniture(rows: Sequence[Row], top: Sequence[Row], width: int) -> dict[int, str]:
     """What each row that is not a record is, by its line. `top` is the header and whatever stands above it."""
     repeats = {_text(row).lower() for row in top if row.filled}
+    reordered = {frozenset(text.split("|")) for text in repeats}
     found = {}
     for row in rows:
         text = _text(row)
         if text.lower() in repeats:
             found[row.line] = "the header again"
+        elif len(row.filled) > 1 and frozenset(text.lower().split("|")) in reordered:
+            raise InputError(
+                f"Line {row.line:,} repeats the header with its columns in another order. "
+                "Save each table in a file of its own, or put their columns in one order."
+            )
         elif len(text) <= _LONGEST and (kinds := [kind for kind, form in _WHOLE_ROW.items() if form.fullmatch(text)]):
             found[row.line] = kinds[0]
     notes = _closing_notes([row for row in rows if row.filled and row.line not in found], width)

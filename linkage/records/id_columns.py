@@ -12,8 +12,9 @@ Columns = Mapping[str, Sequence[str]]
 
 _NAMES_THIS_REGISTRY = re.compile(r"(?i)(?<![a-z])nct|clinical.?trials?.?gov|ct.?gov")
 _NAMES_A_REGISTRY = re.compile(r"(?i)regist|identifier")
-_NAMES_ANOTHER_TRIAL = re.compile(
+NAMES_ANOTHER_TRIAL = re.compile(
     r"(?i)relate|parent|previous|prior|similar|companion|(?<![a-z])(?:best|old)|candidate"
+    r"|(?:main|core|original).?(?:study|trial)"
 )
 _LINK = re.compile(r"\S*clinicaltrials\.gov\S*", re.IGNORECASE)
 _LONGEST_CELL = 500
@@ -38,7 +39,7 @@ def holds_registry_numbers(header: str, cells: Sequence[str]) -> bool:
     found = [
         cell for cell in numbered if registry_numbers(cell) and (_NAMES_A_REGISTRY.search(header) or _is_bare(cell))
     ]
-    return 2 * len(found) > len(numbered) and not _NAMES_ANOTHER_TRIAL.search(header)
+    return 2 * len(found) > len(numbered) and not NAMES_ANOTHER_TRIAL.search(header)
 
 
 def warn_of_unread_ids(columns: Columns, read: Sequence[str]) -> None:
@@ -54,7 +55,7 @@ def warn_of_unread_ids(columns: Columns, read: Sequence[str]) -> None:
 
 
 def _count_own_ids(header: str, cells: Sequence[str], *, is_hinted: bool) -> float:
-    if _NAMES_ANOTHER_TRIAL.search(header):
+    if NAMES_ANOTHER_TRIAL.search(header):
         return 0
     numbered = _numbered(cells)
     named = [cell for cell in numbered if nct_ids_in(cell)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 
+from linkage.records.id_columns import NAMES_ANOTHER_TRIAL
 from linkage.text.identifiers import id_spans, nct_ids_in
 from linkage.text.normalise import one_line
 
@@ -20,6 +21,8 @@ _LABEL = re.compile(
     r"(?i)(?:\b(?:clinical ?trials?\.gov|ct\.gov|(?:trial )?registration|eudract|eu ct|nct|identifier|number|no|id)"
     r"\b[\s.:#,]*)*(?:https?://\S*)?$"
 )
+# A few words before an identifier, inside its brackets or after a stop.
+_REMARK = re.compile(r"(?:[(\[]|[;.-] )\w+(?: \w+){0,2}:?$")
 _OPENS, _CLOSES = "([-:;,.|/", ")]-:;,.|/"
 _LONGEST_LABEL = 80
 _MOST_LABELS = 10
@@ -62,7 +65,8 @@ def split_off_ids(title: str, own_ids: Container[str]) -> tuple[str, list[str]]:
         ids = nct_ids_in(typed)
         is_set_apart = not before or (before[-1] in _OPENS and after[:1] in _CLOSES)
         ends_the_title = not after and before.rpartition(" ")[2].lower() not in _ENGLISH | {"in"}
-        if is_set_apart or ends_the_title or (ids and ids[0] in own_ids):
+        is_anothers = (remark := _REMARK.search(before)) and NAMES_ANOTHER_TRIAL.search(remark.group())
+        if ((is_set_apart or ends_the_title) and not is_anothers) or (ids and ids[0] in own_ids):
             found.insert(0, typed)
             before = before.rstrip(" -:;,|/")
             if before[-1:] + after[:1] in ("()", "[]"):

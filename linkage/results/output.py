@@ -3,9 +3,10 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 
 import polars as pl
 
@@ -14,6 +15,7 @@ from linkage.results.store import Results
 from linkage.workspace.files import cannot_write, replacing
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".xlsx")
+REVIEW_TAB = "Review"
 _NOT_IN_FILES = ("list_name", "local_status", "department", "row_number", "run_id", "input")
 # A spreadsheet would run such a cell as a formula. A plain number is harmless.
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
@@ -40,14 +42,26 @@ def links_frame(results: Results, list_name: str) -> pl.DataFrame:
     return pl.DataFrame([*columns[:split], *own, *columns[split:]])
 
 
-def check_suffix(path: Path) -> None:
+def check_table_file(path: Path) -> None:
     """Before any long work."""
+    if _is_review_sheet(path):
+        raise InputError(f"That would overwrite {path}, which is a review sheet. Choose another name.")
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"The output's name must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}, unlike {path}.")
 
 
+def _is_review_sheet(path: Path) -> bool:
+    if path.suffix.lower() != ".xlsx" or not is_zipfile(path):
+        return False
+    from openpyxl import load_workbook
+
+    with suppress(Exception), closing(load_workbook(path, read_only=True)) as workbook:  # damage has no one error
+        return REVIEW_TAB in workbook.sheetnames and "your_decision" in next(workbook[REVIEW_TAB].values)
+    return False
+
+
 def write_frame(frame: pl.DataFrame, path: Path) -> None:
-    check_suffix(path)
+    check_table_file(path)
     suffix = path.suffix.lower()
     with replacing(path) as draft:
         if suffix == ".xlsx":

@@ -1,6 +1,7 @@
 """Decisions as files: the whole history, for backup or another workspace, and the way in for a review sheet."""
 
 import logging
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,7 +24,13 @@ _NOT_IN_FORMAT_1 = ("last_seen", "sheet")
 
 
 def export_decisions(workspace: Workspace, path: Path) -> int:
-    decisions = whole_store(workspace).in_force()
+    store = whole_store(workspace)
+    decisions = store.in_force()
+    if unknown := _times_in(path) - {one.decided_at for one in store.history()}:
+        raise InputError(
+            f"That would overwrite {path}, which has decisions that this workspace lacks ({len(unknown):,}). "
+            "Import it first, or choose another name."
+        )
     write_frame(pl.DataFrame([asdict(one) for one in decisions], dict.fromkeys(COLUMNS, pl.String)), path)
     return len(decisions)
 
@@ -41,6 +48,15 @@ def read_decisions(workspace: Workspace, path: Path, by: str, encoding: str) -> 
             log.warning("Row %d %s, so its answer for %s is skipped.", line, answer.overtaken, record_ids[line] or "it")
     decisions = [answer.decision for answer in answers.values() if answer.decision]
     return decisions, len(answers) - len(decisions)
+
+
+def _times_in(path: Path) -> set[str]:
+    """When each decision of an earlier export was made. Any other file has none."""
+    with suppress(InputError):
+        headers, rows = read_rows(path, COLUMNS)
+        if set(COLUMNS) - set(_NOT_IN_FORMAT_1) <= set(headers):
+            return {one.decided_at for one in each_row(path, rows, _from_history)}
+    return set()
 
 
 def _from_history(cells: Cells) -> Decision:

@@ -13,7 +13,7 @@ from linkage.errors import InputError
 from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.results.deciding import ListRow, make_decision
-from linkage.results.output import new_workbook, write_sheet
+from linkage.results.output import REVIEW_TAB, new_workbook, write_sheet
 from linkage.results.safekeeping import whole_store
 from linkage.results.store import reading
 from linkage.review.answer_files import Cells, each_row, read_rows, require_columns
@@ -75,7 +75,7 @@ def read_answers(workspace: Workspace, path: Path, rows: Sequence[tuple[int, Cel
         name, exported_at = cells["list_name"], cells["exported_at"]
         record = _record_meant(finders[name], cells) if name in finders else None
         if record is None:
-            raise InputError("its record has left the list or changed since the export. Clear the cell.")
+            raise InputError("its record has left the list or changed since the export. Answer it in a new sheet.")
         action, typed_id = _answer(cells["your_decision"], cells["proposed_nct_id"])
         subject = ListRow(name, record, finders[name])
         decision = make_decision(registry, subject, action, typed_id, by=by, note=cells.get("note", ""))
@@ -91,6 +91,8 @@ def _weighed(decision: Decision, since: Sequence[Decision], in_force: set[Decisi
     standing = [one for one in since if one in in_force]
     if same := [one for one in since if (one.action, one.nct_id) == (decision.action, decision.nct_id)]:
         is_latest = standing and standing[-1] in same
+        if is_latest and standing[-1].sheet == decision.sheet and decision.note not in ("", standing[-1].note):
+            return Answer(decision)
         return Answer(overtaken="" if is_latest else "was imported before and has been changed since")
     if others := [one for one in standing if not one.sheet or one.sheet != decision.sheet]:
         return Answer(overtaken=f"was decided by {others[-1].decided_by} on {others[-1].decided_at[:10]}")
@@ -125,6 +127,11 @@ def _refuse_losing_answers(workspace: Workspace, path: Path) -> None:
         answers = read_answers(workspace, path, rows, "nobody")
     except InputError as error:
         raise InputError(f"That would overwrite answers in {path} that were never imported. {advice}") from error
+    if noted := [line for line, cells in rows if cells.get("note", "").strip() and line not in answers]:
+        raise InputError(
+            f"That would overwrite notes in {path} that have no answer yet, the first in row {noted[0]}. "
+            "Answer or clear them, or export under another name."
+        )
     if waiting := [line for line, answer in answers.items() if answer.decision]:
         raise InputError(
             f"That would overwrite answers in {path} that were never imported: "
@@ -133,7 +140,7 @@ def _refuse_losing_answers(workspace: Workspace, path: Path) -> None:
 
 
 def _write(workbook: Any, queue: pl.DataFrame) -> None:
-    sheet, position = write_sheet(workbook, queue, "Review"), queue.columns.index
+    sheet, position = write_sheet(workbook, queue, REVIEW_TAB), queue.columns.index
     hint = {"input_title": "Your decision", "input_message": "accept, reject, no match, or the right NCT ID"}
     choices = {"validate": "list", "source": ["accept", "reject", "no match"], "show_error": False}
     sheet.data_validation(1, position("your_decision"), max(1, queue.height), position("your_decision"), choices | hint)

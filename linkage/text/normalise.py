@@ -41,9 +41,13 @@ class _MarkupText(HTMLParser):
         self.parts: list[str] = []
 
     def handle_data(self, data: str) -> None:
+        if self.parts[-1:] == ["^"] and not data[:1].isdigit():  # as in "2nd"
+            self.parts.pop()
         self.parts.append(data)
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
+        if tag.rpartition(":")[2] == "sup" and self.parts and self.parts[-1][-1:].isdigit():
+            self.parts.append("^")  # or a power of ten would become another number
         self.handle_endtag(tag)
 
     def handle_endtag(self, tag: str) -> None:

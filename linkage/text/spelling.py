@@ -17,7 +17,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _DRUG_NAME = re.compile(r"(?:mab|[nl]ib|parib|vir|tide|stat|cel|sertib|platin|mycin|dotin|tecan)$")
 _FEWEST_STUDIES = 3
 _CLEAR_LEAD = 5
-_PREFIX_LENGTHS, _SHORTEST_BASE, _FEWEST_PREFIXED = range(4, 7), 5, 3
+_PREFIX_LENGTHS, _SHORTEST_BASE, _FEWEST_PREFIXED = range(3, 7), 5, 3
 _FEWEST_UNKNOWN_WORDS = 3
 _COMMON_SHARE = 1e-4
 

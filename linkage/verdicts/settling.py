@@ -9,6 +9,7 @@ from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.verdicts.history import DecisionHistory
 from linkage.verdicts.verdict import IdStatus, LinkDecision, Verdict, chances_of, decide, id_status_if_linked
+from linkage.verdicts.wording import is_respelt
 from linkage.workspace.decisions import Action, Decision
 
 
@@ -58,6 +59,10 @@ def settle(
         )
     nct_id = current_ids[ruling.nct_id]
     study = next((candidate for candidate in candidates if candidate.nct_id == nct_id), Candidate(nct_id, [], {}))
+    if not is_respelt(ruling.title, record.title):
+        by_text = decide(replace(record, nct_cell=""), candidates, thresholds, rejected)
+        if by_text.nct_id not in (None, nct_id):
+            return _back_to_review(verdict, ruling, f"its title has changed since, and now fits {by_text.nct_id}")
     declared, status = id_status_if_linked(record, study)
     if status == IdStatus.CONFLICT and not any(candidate.declared_as for candidate in candidates):
         status = IdStatus.UNKNOWN

@@ -123,3 +123,17 @@ def test_a_translation_is_left_out_and_a_wrapped_line_is_not(cell, matched):
 def test_markup_goes_and_comparisons_stay(marked_up, text):
     assert clean(marked_up) == text
     assert records({"Title": [marked_up]})[0].title == text.replace("\n", " ")
+
+
+def test_a_persons_title_gives_way_to_the_studys():
+    assert [record.title for record in records({"Title": ["Dr", "Prof"], "Study": [TEA, ZINC]})] == [TEA, ZINC]
+
+
+def test_a_parent_trials_number_is_not_the_rows_own():
+    assert declared({"NCT of main study": IDS}) == [[], []]
+    titles = [f"Interviews on tea (parent: {IDS[0]})", f"Tea for previously treated gout ({IDS[1]})"]
+    assert declared({"Title": titles}) == [[], IDS[1:]]
+
+
+def test_a_power_of_ten_survives_its_markup():
+    assert clean("10<sup>6</sup> cells in 2<sup>nd</sup> line") == "10^6 cells in 2nd line"

@@ -3,6 +3,7 @@ from collections import Counter
 import polars as pl
 import pytest
 
+from linkage.errors import InputError
 from linkage.records.reader import read_list
 from tests.helpers import run
 from tests.records.generated_tables import DAMAGE, generate, judge
@@ -119,3 +120,15 @@ def test_a_header_may_have_two_rows(tmp_path, top, names):
 @pytest.mark.parametrize("header", ["Title|Type|Aim", "Name|Type|Aim"])
 def test_a_first_record_with_words_of_headers_is_a_record(tmp_path, header):
     assert cells_of(read(tmp_path, header, "Tea for gout|Drug|Treatment")) == [["Tea for gout", "Drug", "Treatment"]]
+
+
+def test_a_second_table_in_another_order_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Line 3 repeats the header"):
+        read(tmp_path, HEADER, ROWS[0], "ID|Title|Enrollment|NCT ID", "S2|Music during colonoscopy|60|NCT98328089")
+
+
+def test_tildes_and_a_signature(tmp_path):
+    assert (
+        cells_of(read(tmp_path, *(line.replace("|", "~") for line in (HEADER, *ROWS)), "Prepared by the office"))
+        == CELLS
+    )

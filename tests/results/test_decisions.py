@@ -205,3 +205,18 @@ def test_importing_for_an_unknown_list_warns(office, tmp_path):
     office.run("decisions", "export", tmp_path / "kept.csv")
     edit(tmp_path / "kept.csv", "\nlist,", "\nother,")
     assert "no list called 'other'" in office.run("decisions", "import", tmp_path / "kept.csv").stderr
+
+
+def test_added_words_that_point_to_a_sibling_send_it_back(office):
+    match_rows(office, "ID|Title", "S1|Darolimab in triple-negative breast cancer")
+    decide(office, "S1", "--accept", ADJUVANT)
+    match_rows(office, "ID|Title", "S1|Neoadjuvant darolimab in triple-negative breast cancer")
+    assert state(office, "S1")[:2] == ("review", None)
+    assert f"now fits {NEOADJUVANT}" in office.links()["S1"]["reason"]
+
+
+def test_an_export_spares_a_backup_with_other_decisions(office, matched_demo):
+    decide(office, "S108", "--accept", COHORT_B)
+    for _ in range(2):
+        office.run("decisions", "export", office.folder / "kept.csv")
+    assert "workspace lacks (1)" in matched_demo.run("decisions", "export", office.folder / "kept.csv", expect=3).stderr

@@ -96,5 +96,27 @@ def test_an_export_never_overwrites_work(office):
         assert path.read_bytes() == before
     office.run("review", "--import", path)
     assert "2 rows are in" in office.run("review", "--export", path).stderr
+    path.unlink()
     office.run("decisions", "export", path)
     assert "not a review sheet" in office.run("review", "--export", path, expect=3).stderr
+
+
+def test_notes_are_not_lost(office):
+    def write_note(row):
+        workbook = openpyxl.load_workbook(path)
+        workbook.active.cell(row, 3).value = "Rang the investigator"
+        workbook.save(path)
+
+    path = filled_queue(office, ["accept", None, None])
+    office.run("review", "--import", path)
+    write_note(2)
+    assert ["Imported 1 new" in office.run("review", "--import", path).stderr for _ in range(2)] == [True, False]
+    assert "Rang the investigator" in office.links()["S103"]["reason"]
+    write_note(3)
+    assert "no answer yet, the first in row 3" in office.run("review", "--export", path, expect=3).stderr
+
+
+def test_no_other_command_overwrites_a_sheet(office):
+    path = filled_queue(office, ["accept", None, None])
+    assert "is a review sheet" in office.run("decisions", "export", path, expect=3).stderr
+    assert "is a review sheet" in office.match("--output", path, expect=3).stderr
