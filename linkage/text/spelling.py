@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
+from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -23,10 +24,10 @@ _COMMON_SHARE = 1e-4
 
 
 @cache
-def _english() -> Container[str]:
+def _english() -> Any:
     from spellchecker import SpellChecker
 
-    return SpellChecker(language="en")  # type: ignore[no-any-return]
+    return SpellChecker(language="en")
 
 
 class Speller:

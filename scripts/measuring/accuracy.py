@@ -46,8 +46,8 @@ _MINIMAL_PAIRS = 1_000
 class Measurement:
     """Each public method gives the page's table of that name."""
 
-    def __init__(self, folder: Path, workspace: Workspace, engine: Engine) -> None:
-        self._folder, self._workspace, self.engine = folder, workspace, engine
+    def __init__(self, folder: Path, workspace: Workspace, engine: Engine, indexed: Path | None = None) -> None:
+        self._folder, self._workspace, self.engine, self._indexed = folder, workspace, engine, indexed
         self._tests = {
             name: examples_of(folder, name, engine.registry, for_testing=True) for name in (*WEIGHTS, EXPORT, IDS)
         }
@@ -88,11 +88,17 @@ class Measurement:
     def settings(self) -> str:
         larger = [one.scored for one in link(self._main, self.engine, _FULL_REGISTRY)]
         runs = {
+            "As above": self._link(self._main),
             "Identifiers hidden": self._link(self._altered(_without_identifiers)),
             "Titles only": self._link(self._altered(lambda trial: Trial(title=trial.title))),
             f"Threshold for {_FULL_REGISTRY:,} studies": larger,
         }
-        return f"{tables.in_brief(runs)}\n\nThe semantic index covered {self.engine.index.coverage:.0%} of the studies."
+        if self._indexed:
+            with open_registry(space := Workspace(self._indexed)) as registry:
+                engine = replace(Engine.of(space, registry, Models()), model=self.engine.model)
+                name = f"Semantic index over {engine.index.coverage:.0%} of the studies"
+                runs[name] = [one.scored for one in link(self._main, engine)]
+        return tables.in_brief(runs)
 
     def stages(self) -> str:
         runs = {"trial-link": self._link(self._main)}
@@ -141,10 +147,13 @@ def _letters(text: str) -> str:
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--workspace", type=click.Path(exists=True, path_type=Path), required=True, help="With the registry.")
+@click.option("--indexed", type=click.Path(exists=True, path_type=Path), help="A copy of it, after `trial-link index`.")
 @click.option("--page", type=click.Path(exists=True, path_type=Path), default="docs/accuracy.md", show_default=True)
 @click.option("--save-model", type=click.Path(path_type=Path), help="Train a new model, write it here, and measure it.")
 @click.option("--table", "names", type=click.Choice(_TABLES), multiple=True, default=_TABLES, help="[default: all]")
-def main(folder: Path, workspace: Path, page: Path, save_model: Path | None, names: tuple[str, ...]) -> None:
+def main(
+    folder: Path, workspace: Path, indexed: Path | None, page: Path, save_model: Path | None, names: tuple[str, ...]
+) -> None:
     """Rewrite the page's figures from the labelled lists in FOLDER."""
     gc.set_threshold(100_000)
     logging.basicConfig(format="%(asctime)s %(message)s", level=logging.WARNING)
@@ -156,7 +165,7 @@ def main(folder: Path, workspace: Path, page: Path, save_model: Path | None, nam
 
     space = Workspace(workspace)
     with open_registry(space) as registry:
-        measurement = Measurement(folder, space, Engine.of(space, registry, Models(), shipped_only=True))
+        measurement = Measurement(folder, space, Engine.of(space, registry, Models(), shipped_only=True), indexed)
         if save_model:
             measurement.engine = replace(measurement.engine, model=measurement.training.model())
             write("growth")

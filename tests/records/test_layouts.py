@@ -128,7 +128,5 @@ def test_a_second_table_in_another_order_is_refused(tmp_path):
 
 
 def test_tildes_and_a_signature(tmp_path):
-    assert (
-        cells_of(read(tmp_path, *(line.replace("|", "~") for line in (HEADER, *ROWS)), "Prepared by the office"))
-        == CELLS
-    )
+    lines = [line.replace("|", "~") for line in (HEADER, *ROWS, "Prepared by the office")]
+    assert cells_of(read(tmp_path, *lines)) == CELLS
