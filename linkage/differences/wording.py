@@ -15,7 +15,7 @@ from linkage.differences.usage import WordUsage
 Quotes = tuple[str, str]
 
 _NEGATING = (NOT, "un", "in")
-_LONGEST, _LONGEST_NAME, _MOST_QUOTED = 3, 7, 4
+_LONGEST, _LONGEST_NAME, _QUOTED_AROUND = 3, 7, 2
 # Titles that differ in many other words were worded apart, and then any word may stand for any other.
 _FEW_OTHER_WORDS, _SOME_OTHER_WORDS = 1, 4
 _FEWEST_STUDIES_OF_A_REAL_WORD = 3
@@ -83,7 +83,7 @@ class Wording:
         for title, found in zip((self.first, self.second), self._telling_gaps, strict=True):
             telling = (gap for gap in found if max(map(rarity, gap.terms)) >= _TELLING)
             rarest = sorted(telling, key=lambda gap: -max(map(rarity, gap.terms)))[:2]
-            shortened = [gap._replace(words=gap.words[:_MOST_QUOTED]) for gap in rarest]
+            shortened = [_around(max(gap.words, key=lambda word: rarity(word.term)), gap, title) for gap in rarest]
             yield [_quote(title, gap, before=len(gap.terms[0]) == 1, after=False) for gap in shortened]
 
     @cached_property
@@ -144,6 +144,13 @@ class Wording:
             is_nickname = is_after_plus and lexicon.rarity(word.term) >= _RARE
             if (is_drug or is_nickname) and not any(map(str.isdigit, quote)) and word.term not in other.prose:
                 yield quote
+
+
+def _around(word: Word, gap: Gap, title: Title) -> Gap:
+    """The part of the gap that lies near this word."""
+    at = title.words.index(word)
+    near = title.words[max(0, at - _QUOTED_AROUND) : at + _QUOTED_AROUND + 1]
+    return gap._replace(words=[one for one in gap.words if one in near])
 
 
 def _is_combined(gap: Gap, title: Title) -> bool:

@@ -64,7 +64,7 @@ def in_words(candidate: Candidate, *, is_sure: bool, rests_on_id: bool = False) 
         return differences_in_words(candidate) + (f" They agree in {_series(rest)}." if rest else "")
     sentence = f"Agrees in {_series(agreed)}" if agreed else "Some words agree"
     if doubted:
-        sentence += f", {'though it' if is_sure else 'but'} has {_series(doubted)}"
+        sentence += f", {'though' if is_sure else 'but'} the study has {_series(doubted)}"
     elif not is_sure:
         sentence += ", which is not enough to be sure"
     has_leftovers = any(candidate.evidence.get(kind, 0) >= _TELLING for kind in _LEFTOVERS)

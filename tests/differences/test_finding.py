@@ -1,5 +1,7 @@
 """All the titles here are made up."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -117,6 +119,15 @@ def test_a_long_name_of_a_disease_counts_too():
 def test_a_record_with_a_substudys_own_title_is_that_substudy():
     title = "Velotinib in RET-positive lung cancer"
     assert differences(title, Study(nct_id="N", brief_title=title, official_title="A sub-study of velotinib")) == []
+
+
+def test_leftover_words_are_quoted_briefly():
+    study = Study(
+        nct_id="N", brief_title="Gout: randomized study to evaluate the safety and efficacy of oral zentaglide"
+    )
+    lexicon = replace(LEXICON, studies_with=dict.fromkeys(stems(study.brief_title), 100) | {"zentaglid": 1})
+    found = contrast(Statement.of(Trial(title="Gout"), lexicon), Statement.of(study, lexicon))
+    assert found.only_theirs == ["oral zentaglide"]
 
 
 def test_what_would_not_go_unsaid():
