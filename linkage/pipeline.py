@@ -22,7 +22,7 @@ from linkage.verdicts.history import histories
 from linkage.verdicts.settling import decide_all
 from linkage.workspace.layout import Workspace
 
-ROWS_AT_ONCE = 1_000
+ROWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,14 @@ def link_list(job: Job, engine: Engine, workspace: Workspace) -> None:
 def score(records: Sequence[Record], engine: Engine, rejected: Mapping[str, list[str]]) -> dict[str, list[Candidate]]:
     """Each record's candidates, the best first, by record key."""
     nearest = nearest_in_meaning(records, engine.index, engine.readers.encoder)
-    scored: dict[str, list[Candidate]] = {}
-    for batch in in_batches("Matching rows", records, ROWS_AT_ONCE):
+
+    # In a function of its own, so that one batch's tables have left memory before the next one's are made.
+    def ranked(batch: Sequence[Record]) -> dict[str, list[Candidate]]:
         candidates = find_candidates(batch, engine.registry, nearest)
         comparison = compare([record.trial for record in batch], candidates, engine.registry)
-        ranked = rank(
-            comparison, engine.model, engine.readers, [rejected.get(one.key, ()) for one in batch], engine.site
-        )
-        scored |= {record.key: ranked[row] for row, record in enumerate(batch)}
-    return scored
+        ruled_out = [rejected.get(record.key, ()) for record in batch]
+        best_first = rank(comparison, engine.model, engine.readers, ruled_out, engine.site)
+        return {record.key: best_first[row] for row, record in enumerate(batch)}
+
+    batches = map(ranked, in_batches("Matching rows", records, ROWS_AT_ONCE))
+    return {key: found for batch in batches for key, found in batch.items()}

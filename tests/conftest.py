@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from linkage.models.conversions import Conversion
+from linkage.settings import model_cache
 from tests.helpers import copy_office, new_office, run, write_dump
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -21,6 +23,25 @@ DISEASES = """
     Endometriosis Osteoporosis Schizophrenia Tuberculosis Pancreatitis Sarcoidosis Acne
 """.split()
 PEOPLE = ("Adults", "Women", "Veterans", "Athletes")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def load_each_model_once():
+    """Checking and loading a model takes most of a small run. Tests of damage use a cache of their own."""
+    load, loaded = Conversion.load, {}
+
+    def remembered(conversion, name, loader):
+        if not conversion._folder.is_relative_to(shared_cache):
+            return load(conversion, name, loader)
+        key = conversion._folder, name
+        if key not in loaded:
+            loaded[key] = load(conversion, name, loader)
+        return loaded[key]
+
+    shared_cache = model_cache()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Conversion, "load", remembered)
+        yield
 
 
 @pytest.fixture(scope="session")

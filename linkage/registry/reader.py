@@ -13,11 +13,13 @@ import pyarrow
 from linkage.errors import InputError
 from linkage.profiles.lexicon import Lexicon
 from linkage.registry.study import Study
+from linkage.settings import cores
 from linkage.workspace.damage import noticing_damage
 from linkage.workspace.database import read_only, sql
 from linkage.workspace.layout import Workspace
 
 ALL_FIELDS = tuple(field.name for field in fields(Study))
+_MEGABYTES, _MEGABYTES_PER_THREAD = 350, 125
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Registry:
             )
         with noticing_damage(self._path):
             self._connection = read_only(self._path)
+        # DuckDB keeps every block that it has read, up to its limit, and the system's cache has them anyway.
+        self._connection.execute(f"SET memory_limit = '{_MEGABYTES + _MEGABYTES_PER_THREAD * cores()}MB'")
         self.snapshot = Snapshot(**self.query("FROM snapshot").to_pylist()[0])
 
     def __enter__(self) -> Self:
