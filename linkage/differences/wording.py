@@ -84,7 +84,7 @@ class Wording:
             telling = (gap for gap in found if max(map(rarity, gap.terms)) >= _TELLING)
             rarest = sorted(telling, key=lambda gap: -max(map(rarity, gap.terms)))[:2]
             shortened = [_around(max(gap.words, key=lambda word: rarity(word.term)), gap, title) for gap in rarest]
-            yield [_quote(title, gap, before=len(gap.terms[0]) == 1, after=False) for gap in shortened]
+            yield [_quote(title, gap, before=False, after=False) for gap in shortened]
 
     @cached_property
     def _telling_gaps(self) -> tuple[list[Gap], list[Gap]]:
@@ -147,8 +147,10 @@ class Wording:
 
 
 def _around(word: Word, gap: Gap, title: Title) -> Gap:
-    """The part of the gap that lies near this word."""
+    """The part of the gap that lies near this word. A label such as "B" comes with the word before it."""
     at = title.words.index(word)
+    if len(word.term) == 1:
+        return gap._replace(words=title.words[max(0, at - 1) : at + 1])
     near = title.words[max(0, at - _QUOTED_AROUND) : at + _QUOTED_AROUND + 1]
     return gap._replace(words=[one for one in gap.words if one in near])
 

@@ -30,6 +30,12 @@ def test_each_kind_of_id_cell(matched_demo, record_id, decision, best, id_status
     assert link["nct_id"] == (best if decision == "linked" else None)
 
 
+def test_a_row_that_fits_two_cohorts_says_so(matched_demo):
+    reason = matched_demo.links()["S108"]["reason"]
+    assert 'says "Cohort A"' in reason
+    assert f"tells it from {ids.COHORT_B}" in reason
+
+
 def test_a_score_is_empty_where_a_side_lacks_the_field(matched_demo):
     links = matched_demo.links()
     assert (links["S107"]["criteria_score"], links["S107"]["outcome_score"]) == (None, None)
