@@ -67,7 +67,7 @@ def models(*names: str) -> Callable[[Command], Command]:
 def list_file(command: Command) -> Command:
     """Adds the options that say how to read a list, and passes the command its `columns`."""
 
-    @click.option("--input", "source", type=PATH, required=True, help="Delimited text, xlsx, Parquet or JSON Lines.")
+    @click.option("--input", "source", type=PATH, required=True, help="A table, or a registry's or library's export.")
     @click.option("--column", "pairs", multiple=True, metavar="FIELD=HEADER", help="Say which column holds a field.")
     @click.option("--columns", "column_file", type=PATH, help="The same, from a TOML file.")
     @encoding

@@ -35,7 +35,7 @@ _ANY_TITLE = re.compile("title|titre|titel|titulo")
 _NOT_A_TRIALS_TITLE = re.compile(
     r"(?<![a-z])(?:pi|job|journal|source|book|grant|contact|investigator|parent|site|academic)(?![a-z])"
 )
-_ID_FIELDS = ("record_id", "nct_id", "identifiers")
+_ID_FIELDS = ("record_id", "nct_id", "identifiers", "mentions")
 _MANY_COLUMNS = (*_ID_FIELDS, "title", "short_title")
 _ROWS_SAMPLED = 2_000
 
@@ -112,12 +112,12 @@ def _holds_phrases(cells: Sequence[str]) -> bool:
 def _id_columns(free: Columns, mapping: ColumnMap, chosen: ColumnMap) -> ColumnMap:
     other_uses = {h for field, names in mapping.items() if field not in _ID_FIELDS for h in names}
     columns = {header: cells for header, cells in free.items() if header not in other_uses}
-    nct_id, identifiers = mapping["nct_id"], mapping["identifiers"]
+    nct_id, identifiers, mentions = (mapping[field] for field in ("nct_id", "identifiers", "mentions"))
     if "nct_id" not in chosen:
-        nct_id = choose_nct_column(columns, nct_id, identifiers)
-        warn_of_unread_ids(columns, [header for header in nct_id + identifiers if header in columns])
+        nct_id = choose_nct_column({h: c for h, c in columns.items() if h not in mentions}, nct_id, identifiers)
+        warn_of_unread_ids(columns, [header for header in nct_id + identifiers if header in columns], mentions)
     if "identifiers" not in chosen:
-        unread = [header for header in columns if header not in nct_id + identifiers]
+        unread = [header for header in columns if header not in nct_id + identifiers + mentions]
         identifiers = identifiers + [header for header in unread if holds_registry_numbers(header, columns[header])]
     return {"nct_id": nct_id, "identifiers": identifiers}
 

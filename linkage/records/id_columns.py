@@ -2,9 +2,9 @@
 
 import logging
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
-from linkage.text.identifiers import declared_ids, nct_ids_in, registry_numbers, without_ids
+from linkage.text.identifiers import declared_ids, id_spans, nct_ids_in, registry_numbers, without_ids
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +18,11 @@ NAMES_ANOTHER_TRIAL = re.compile(
 )
 _LINK = re.compile(r"\S*clinicaltrials\.gov\S*", re.IGNORECASE)
 _LONGEST_CELL = 500
+# The last words before a number, within its clause.
+_LEAD_IN = re.compile(r"(?:[\w-]+[ :(\[#]+){0,3}$")
+_POINTS_ELSEWHERE = re.compile(
+    rf"{NAMES_ANOTHER_TRIAL.pattern}|\b(?:see|replac|supersed|follows|(?:extension|follow.?up|sub.?study) (?:of|to)|not\b)"
+)
 
 
 def choose_nct_column(columns: Columns, usual: Sequence[str], identifiers: Container[str]) -> list[str]:
@@ -42,8 +47,15 @@ def holds_registry_numbers(header: str, cells: Sequence[str]) -> bool:
     return 2 * len(found) > len(numbered) and not NAMES_ANOTHER_TRIAL.search(header)
 
 
-def warn_of_unread_ids(columns: Columns, read: Sequence[str]) -> None:
+def own_numbers(text: str) -> str:
+    """The registry numbers in running text, but for those that it gives as another trial's: "replaces NCT01234560"."""
+    lead_ins = ((_LEAD_IN.search(text[max(0, start - 60) : start]), text[start:end]) for start, end in id_spans(text))
+    return "; ".join(number for lead, number in lead_ins if not (lead and _POINTS_ELSEWHERE.search(lead.group())))
+
+
+def warn_of_unread_ids(columns: Columns, read: Sequence[str], mentions: Iterable[str]) -> None:
     known = {one.nct_id for header in read for cell in columns[header] for one in declared_ids(cell)}
+    known.update(*(nct_ids_in(own_numbers(cell)) for header in mentions for cell in columns.get(header, ())))
     for header in (header for header in columns if header not in read):
         numbered = _numbered(columns[header])
         if 2 * sum(not known.issuperset(nct_ids_in(cell)) for cell in numbered) > len(numbered):

@@ -13,6 +13,7 @@ from linkage.errors import InputError
 from linkage.records import values
 from linkage.records.cleaning import SiteNames, clean_columns, split_keywords, split_off_criteria
 from linkage.records.columns import FIELDS, ColumnMap, Overrides, map_columns, names_field, recognised
+from linkage.records.id_columns import own_numbers
 from linkage.records.record import Record, Repair, Trial
 from linkage.records.rows import Row
 from linkage.records.sources import read_table
@@ -131,7 +132,7 @@ class _RecordBuilder:
         # Without a column of its own, an NCT ID may sit among the other identifiers, or label the title.
         nct_cell = _first_with_ids(cells["nct_id"], cells["identifiers"] + "\n" + own_id)
         trial, labels = self._with_titles(self._trial(cells, repairs), long, short, nct_cell, repairs)
-        nct_cell = _first_with_ids(nct_cell, labels)
+        nct_cell = _first_with_ids(_first_with_ids(nct_cell, labels), own_numbers(cells["mentions"]))
         declared = declared_ids(nct_cell)
         if any(one.mended for one in declared):
             proper = " ".join(one.nct_id for one in declared)
@@ -205,7 +206,7 @@ class _RecordBuilder:
                 note(name, "unreadable_value", cells[name], "")
         pmids = " ".join("PMID:" + pmid for pmid in cells["pmid"].replace(";", " ").split())
         keys = identifier_keys(without_nct_ids(cells["identifiers"]) + "\n" + cells["doi"])
-        keys |= publication_keys(pmids) | registry_numbers(cells["nct_id"])
+        keys |= publication_keys(pmids) | registry_numbers(cells["nct_id"] + "\n" + own_numbers(cells["mentions"]))
         text: dict[str, Any] = {name: cells[name] for name in _PROSE_FIELDS}
         text |= {name: one_line(cells[name]) for name in _NAME_FIELDS}
         text["primary_outcomes"] = text["primary_outcomes"] or cells["outcomes"]

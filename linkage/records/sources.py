@@ -6,13 +6,15 @@ import polars as pl
 
 from linkage.errors import InputError
 from linkage.records.delimited import read_delimited
+from linkage.records.exports.recognition import export_in, unread_format
 from linkage.records.rows import HeaderTest, RawRows
 from linkage.records.table import Table, make_table
 from linkage.records.typed import read_columnar, read_json_lines
 from linkage.records.workbook import read_workbook, unpacked_size
 
 MAX_FILE_BYTES = 500_000_000
-_UNSUPPORTED = (".xls", ".ods", ".numbers", ".pdf", ".doc", ".docx", ".xml", ".zip", ".gz")
+_UNSUPPORTED = (".xls", ".ods", ".numbers", ".pdf", ".doc", ".docx", ".zip", ".gz")
+_MAGIC = {b"%PDF": ".pdf", b"\xd0\xcf\x11\xe0": ".xls or .doc", b"\x1f\x8b\x08\x00": ".gz", b"\x1f\x8b\x08\x08": ".gz"}
 _OTHER_ARCHIVES = (".ods", ".numbers", ".docx", ".zip")
 
 
@@ -48,19 +50,31 @@ def _read_file(source: Path, test: HeaderTest, encoding: str, sheet: str | None,
     _check_size(source, source.stat().st_size)
     suffix = source.suffix.lower()
     with source.open("rb") as file:
-        is_zip = file.read(4) == b"PK\x03\x04"
-    if suffix in (".xlsx", ".xlsm") or (is_zip and suffix not in _OTHER_ARCHIVES):
+        magic = file.read(4)
+    if suffix in (".xlsx", ".xlsm") or (magic == b"PK\x03\x04" and suffix not in _OTHER_ARCHIVES):
         _check_size(source, unpacked_size(source))
         return read_workbook(source, sheet, test)
-    if suffix in _UNSUPPORTED:
-        raise InputError(f"{source} is a {suffix} file. Save the list as xlsx, CSV, Parquet or JSON Lines.")
+    if kind := suffix if suffix in _UNSUPPORTED else _MAGIC.get(magic):
+        raise _unread(source, f"a {kind} file")
     if sheet:
         raise InputError(f"--sheet is for xlsx files, and {source} is not one.")
     if suffix == ".parquet":
         return read_columnar(source)
+    text = read_text(source, encoding)
+    if export := export_in(text):
+        return export.read(source, text)
+    if name := unread_format(text):
+        raise _unread(source, name)
     if suffix in (".jsonl", ".ndjson", ".json"):
-        return read_json_lines(source, read_text(source, encoding))
-    return read_delimited(read_text(source, encoding), test, bare_tabs=bare_tabs)
+        return read_json_lines(source, text)
+    return read_delimited(text, test, bare_tabs=bare_tabs)
+
+
+def _unread(source: Path, name: str) -> InputError:
+    return InputError(
+        f"{source} is {name}. Save the list as xlsx, CSV, Parquet or JSON Lines; or, if it is of papers, as RIS, "
+        "EndNote XML, or PubMed's XML or .nbib."
+    )
 
 
 def _check_size(source: Path, size: int) -> None:

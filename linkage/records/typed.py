@@ -26,7 +26,7 @@ def read_columnar(source: Path | pl.DataFrame) -> RawRows:
 
 def read_json_lines(source: Path, text: str) -> RawRows:
     try:
-        objects = list(_json_values(text))
+        objects = list(json_values(text))
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{source} cannot be read as JSON Lines. {error}.") from error
     if not all(isinstance(one, dict) for one in objects):
@@ -66,7 +66,7 @@ def _as_text(name: str, kind: str) -> str:
     return f"{column}::VARCHAR"
 
 
-def _json_values(text: str) -> Iterator[Any]:
+def json_values(text: str) -> Iterator[Any]:
     """One after another, or in an array."""
     at = 0
     while (space := _SPACE.match(text, at)) and space.end() < len(text):

@@ -1,0 +1,47 @@
+"""ClinicalTrials.gov's JSON as a list: an array, a page of the API, or single studies."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from linkage.records.exports.export import Export
+from linkage.records.typed import json_values
+
+
+def _studies(text: str) -> Iterator[Any]:
+    for value in json_values(text):
+        yield from _at(value, "studies") if isinstance(value, dict) and "studies" in value else [value]
+
+
+def _at(content: Any, path: str) -> list[Any]:
+    """Every value at a dotted path, through any lists on the way."""
+    found = [content]
+    for key in path.split("."):
+        values = (one[key] for one in found if isinstance(one, dict) and one.get(key) is not None)
+        found = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return found
+
+
+EXPORT = Export(
+    name="ClinicalTrials.gov JSON",
+    mark=r'\A\s*[\[{][\s\S]*?"protocolSection"\s*:',
+    entries=_studies,
+    values=lambda study, path: map(str, _at(study, f"protocolSection.{path}")),
+    fields={
+        "Study ID": "identificationModule.nctId",
+        "Official title": "identificationModule.officialTitle",
+        "Brief title": "identificationModule.briefTitle",
+        "Acronym": "identificationModule.acronym",
+        "Other IDs": "identificationModule.orgStudyIdInfo.id | identificationModule.secondaryIdInfos.id",
+        "Sponsor": "sponsorCollaboratorsModule.leadSponsor.name",
+        "Status": "statusModule.overallStatus",
+        "Phases": "designModule.phases",
+        "Start date": "statusModule.startDateStruct.date",
+        "Enrollment": "designModule.enrollmentInfo.count",
+        "Conditions": "conditionsModule.conditions",
+        "Interventions": "armsInterventionsModule.interventions.name",
+        "Brief summary": "descriptionModule.briefSummary",
+        "Eligibility criteria": "eligibilityModule.eligibilityCriteria",
+        "Primary outcomes": "outcomesModule.primaryOutcomes.measure",
+        "Secondary outcomes": "outcomesModule.secondaryOutcomes.measure",
+    },
+)

@@ -1,0 +1,62 @@
+"""What every format of export has: a way to know it, a way to split it, and a table of its fields."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from linkage.errors import InputError
+from linkage.records.rows import RawRows, Row
+
+HEAD = 10_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    """`fields` gives each column its place in an entry, and `values` finds what an entry has in a place.
+
+    `mark` is near the top of every such file. `entry_start` lets the entries be counted, where a parser might skip one.
+    """
+
+    name: str
+    mark: str
+    entries: Callable[[str], Iterable[Any]]
+    values: Callable[[Any, str], Iterable[str]]
+    fields: Mapping[str, str]
+    entry_start: str = ""
+
+    def recognises(self, text: str) -> bool:
+        return bool(re.search(self.mark, text[:HEAD]))
+
+    def read(self, source: Path, text: str) -> RawRows:
+        return RawRows(self._rows(source, text), self.name, header_is_first=True)
+
+    def _rows(self, source: Path, text: str) -> Iterator[Row]:
+        """An entry's line is its place in the file. A place may be several, with " | " between them."""
+        yield Row(0, list(self.fields))
+        count = 0
+        try:
+            for count, entry in enumerate(self.entries(text), 1):
+                row = Row(count, [self._cell(entry, places) for places in self.fields.values()])
+                if not row.filled:
+                    raise ValueError(f"Record {count:,} has no title or number")
+                yield row
+        except (ValueError, SyntaxError, RecursionError) as error:
+            raise self._damaged(source, str(error).rstrip(".")) from error
+        begun = len(re.findall(self.entry_start, text, re.MULTILINE)) if self.entry_start else count
+        if begun != count:
+            raise self._damaged(source, f"{begun:,} records begin in it, and {count:,} are whole")
+
+    def _cell(self, entry: Any, places: str) -> str:
+        found = (value.strip() for place in places.split(" | ") for value in self.values(entry, place))
+        return "\n".join(dict.fromkeys(filter(None, found)))
+
+    def _damaged(self, source: Path, cause: str) -> InputError:
+        return InputError(f"{source} is {self.name}, but damaged or cut short. {cause[:300]}. Export it again.")
+
+
+def tagged_values(entry: Mapping[str, Any], tag: str) -> list[str]:
+    """For entries that are dicts, of a text or several."""
+    found = entry.get(tag, [])
+    return [found] if isinstance(found, str) else found
