@@ -32,6 +32,6 @@ class UnavailableError(TrialLinkError):
 
 
 class StorageError(TrialLinkError):
-    """The disk is full, or a stored file cannot be read or written."""
+    """The disk or the memory is full, or a stored file cannot be read or written."""
 
     exit_code = 7

@@ -11,6 +11,7 @@ DEFAULT_WORKSPACE = "trial-link-workspace"
 DEFAULT_TARGET_PRECISION = 0.98
 DEFAULT_KEEP_RUNS = 90
 DEFAULT_API_URL = "https://clinicaltrials.gov/api/v2"
+BULK_DOWNLOAD_URL = f"{DEFAULT_API_URL}/studies/download?format=json.zip"
 DEFAULT_PAIR_BASE = "cross-encoder/ms-marco-MiniLM-L6-v2"
 # A hub name alone follows the model's latest upload, and the shipped weights were fitted to these ones.
 MODEL_REVISIONS = {

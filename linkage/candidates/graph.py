@@ -3,9 +3,8 @@
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-import hnswlib
 import numpy as np
 
 from linkage.workspace.files import cannot_write, replacing
@@ -16,12 +15,12 @@ _SEARCH_BREADTH = 300
 
 
 class Graph:
-    def __init__(self, index: hnswlib.Index, live: np.ndarray) -> None:
+    def __init__(self, index: Any, live: np.ndarray) -> None:
         self._index, self.live = index, live
 
     @classmethod
     def empty(cls, dimensions: int) -> Self:
-        index = hnswlib.Index("ip", dimensions)
+        index = _new_index(dimensions)
         index.init_index(1, M=_LINKS, ef_construction=_BUILD_BREADTH, random_seed=0)
         return cls(index, np.empty(0, np.int64))
 
@@ -33,7 +32,7 @@ class Graph:
                 return None
         except FileNotFoundError:
             return None
-        index = hnswlib.Index("ip", dimensions)
+        index = _new_index(dimensions)
         index.load_index(str(path), max_elements=room)
         return cls(index, np.load(_labels_file(path)))
 
@@ -72,6 +71,13 @@ class Graph:
         with replacing(_labels_file(path)) as draft:
             np.save(draft, self.live)
         return _checksum(path)
+
+
+def _new_index(dimensions: int) -> Any:
+    """hnswlib is compiled for the processor that installed it, and can crash another. So it loads only when used."""
+    import hnswlib
+
+    return hnswlib.Index("ip", dimensions)
 
 
 def _labels_file(path: Path) -> Path:

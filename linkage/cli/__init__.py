@@ -24,6 +24,9 @@ class _Group(click.Group):
             return super().invoke(ctx)
         except TrialLinkError as error:
             raise _Failure(str(error), error.exit_code) from error
+        except MemoryError as error:
+            message = "The machine ran out of memory. A full registry needs about 4 GB. What was stored is unchanged."
+            raise _Failure(message, StorageError.exit_code) from error
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -43,7 +46,8 @@ def main() -> None:
     """Link an institution's list of clinical trials to ClinicalTrials.gov, with evidence.
 
     \b
-    Start with:  trial-link match --input list.txt --aact dump.zip --output links.csv
+    Get the registry:  trial-link sync
+    Link a list:       trial-link match --input list.txt --output links.csv
     """
     gc.set_threshold(100_000)  # matching makes millions of small objects, and hardly any cycles
     log = logging.getLogger("linkage")

@@ -11,12 +11,12 @@ from linkage.cli.options import PATH, Output
 from linkage.cli.printing import command_hint
 from linkage.settings import DEFAULT_API_URL, DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models
 
+_DUMP = "ClinicalTrials.gov's JSON, or AACT's flat files: a zip, a folder or a .json file."
+
 
 @click.command()
 @options.list_file
-@click.option(
-    "--aact", type=PATH, help="An AACT flat-file dump, zip or folder, to ingest first unless it is already in."
-)
+@click.option("--aact", "--registry", "aact", type=PATH, help=f"{_DUMP} It is ingested first, unless it is already in.")
 @click.option("--output", type=Output(), help="A .csv, .tsv, .parquet, .jsonl or .xlsx file for the links.")
 @click.option("--list", "list_name", help="The list's name. [default: the file's stem]")
 @options.workspace
@@ -37,7 +37,7 @@ def match(summary_file: Path | None, **arguments: Any) -> None:
     """Give each row of a list its NCT ID.
 
     \b
-    trial-link match --input list.txt --aact dump.zip --output links.csv
+    trial-link match --input list.txt --output links.csv
     """
     from linkage import api
     from linkage.results.summary import in_lines
@@ -58,14 +58,14 @@ def match(summary_file: Path | None, **arguments: Any) -> None:
 
 
 @click.command()
-@click.option("--aact", type=PATH, required=True, help="An AACT flat-file dump, zip or folder.")
+@click.option("--aact", "--registry", "aact", type=PATH, required=True, help=_DUMP)
 @options.workspace
 @options.allow_shrink
 def ingest(aact: Path, workspace: Path, allow_shrink: bool) -> None:
-    """Replace the registry with an AACT dump.
+    """Replace the registry with a download from ClinicalTrials.gov or AACT.
 
     \b
-    trial-link ingest --aact 20260101_export_ctgov.zip
+    trial-link ingest --registry ctg-studies.json.zip
     """
     from linkage.registry import build
     from linkage.workspace.layout import Workspace
@@ -78,12 +78,12 @@ def ingest(aact: Path, workspace: Path, allow_shrink: bool) -> None:
 @click.command()
 @options.workspace
 @click.option("--api-url", envvar="TRIAL_LINK_API_URL", default=DEFAULT_API_URL, show_default=True, show_envvar=True)
-@click.option("--find-removed", is_flag=True, help="Also fetch the full list of IDs, to drop studies that have gone.")
+@click.option("--find-removed", is_flag=True, help="Drop every study that has gone now, and not within four weeks.")
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), default=60, show_default=True, help="In seconds.")
 @click.option("--pause", type=click.FloatRange(0), default=1.2, show_default=True, help="Seconds between requests.")
 @options.allow_shrink
 def sync(workspace: Path, api_url: str, timeout: float, pause: float, **flags: bool) -> None:
-    """Fetch the registry's changes from ClinicalTrials.gov.
+    """Fetch the registry, or its changes, from ClinicalTrials.gov. It needs no account.
 
     In a new workspace it fetches every study. A sync that was stopped goes on from the pages that it has.
     """

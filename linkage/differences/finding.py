@@ -15,6 +15,7 @@ from linkage.text.normalise import fold
 _ACCESS = "offshoot=access"
 # A pilot is often called so on one side only.
 _OFFSHOOTS = ("offshoot=extension", "offshoot=substudy", _ACCESS)
+_LIMITED = ("age", "sex")
 
 
 class Difference(NamedTuple):
@@ -50,6 +51,7 @@ def contrast(mine: Statement, theirs: Statement) -> Contrast:
     wording = Wording(mine, theirs, *closest, shipped_usage())
     found = [*wording.replacements(), *wording.additions(), *wording.opposites()]
     found += [quotes for facet in FACETS.values() for quotes in _on_facet(facet, mine, theirs)]
+    found += [quotes for name in _LIMITED for quotes in _outside_limits(FACETS[name], mine, theirs)]
     # A record that has a sub-study's own title is that sub-study. An access programme may borrow its trial's title.
     found += _offshoots(mine, theirs, (_ACCESS,) if _likeness(*closest) == 1 and not mine.offshoots else _OFFSHOOTS)
     found += [("completed", "withdrawn")] if mine.is_completed and theirs.is_withdrawn else []
@@ -79,6 +81,16 @@ def _on_facet(facet: Facet, mine: Statement, theirs: Statement) -> Iterator[Quot
         all_mine, all_theirs = (side.mentions(facet, with_conditions=True) for side in (mine, theirs))
         if all_mine.keys().isdisjoint(all_theirs):
             yield next(iter(a.values())), next(iter(b.values()))
+
+
+def _outside_limits(facet: Facet, mine: Statement, theirs: Statement) -> Iterator[Quotes]:
+    """A study of adults may still be about children, as their parents' is, and then its own text says so."""
+    named = mine.mentions(facet) if theirs.turns_away else {}
+    if named and named.keys() <= theirs.turns_away.keys():
+        said = {*theirs.mentions(facet, with_conditions=True), *facet.mentions(fold(theirs.summary))}
+        if said.isdisjoint(named):
+            tag, words = next(iter(named.items()))
+            yield words, theirs.turns_away[tag]
 
 
 def _overlap(first: str, second: str) -> bool:

@@ -1,7 +1,8 @@
 """All that a record or a study says about its trial, in the form in which differences are looked for."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -23,16 +24,22 @@ _HAS = re.compile(r"(?:\b(?:with|followed by|and|including|plus)|\+) (?:[\w,-]+ 
 _BRACKETED = re.compile(r"\([^()]*\)")
 _SHORTEST_SURE = 4
 _INITIALS = range(3, 7)
+_ADULT_FROM, _ELDERLY_FROM = 18, 50
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Statement:
-    """`listed` has the treatments, keywords and acronym. `is_access` marks a programme that is no trial."""
+    """`listed` has the treatments, keywords and acronym. `is_access` marks a programme that is no trial.
+
+    `turns_away` has the facets' values that a study's limits of age and sex rule out, each with that limit in words.
+    """
 
     titles: list[Title]
     lexicon: Lexicon
     conditions: str = ""
     listed: str = ""
+    arms: str = ""
+    turns_away: Mapping[str, str] = field(default_factory=dict)
     summary: str = ""
     criteria: str = ""
     is_access: bool = False
@@ -59,6 +66,8 @@ class Statement:
             lexicon=lexicon,
             conditions=_joined(*source.conditions),
             listed=_joined(source.acronym, *source.interventions, *other_names, *source.keywords, *source.identifiers),
+            arms=_joined(*source.arms),
+            turns_away=_turned_away(source),
             summary=summary,
             criteria=criteria,
             is_access="EXPANDED" in (source.study_type or "").upper(),
@@ -104,7 +113,7 @@ class Statement:
     def prose(self) -> list[str]:
         """The terms of what the trial is about. Exclusion criteria name what it is not about."""
         inclusion = split_criteria(self.criteria).inclusion
-        return [word.term for text in (self.summary, _joined(*inclusion)) for word in self._read(text).words]
+        return [word.term for text in (self.summary, self.arms, _joined(*inclusion)) for word in self._read(text).words]
 
     def mentions(self, facet: Facet, *, with_conditions: bool = False) -> dict[str, str]:
         """The facet's values that the titles name, each in their own words."""
@@ -123,6 +132,16 @@ class Statement:
 
     def _read(self, text: str) -> Title:
         return Title(text[:_LONGEST_TEXT], self.lexicon)
+
+
+def _turned_away(study: Study) -> dict[str, str]:
+    found = {"MALE": {"sex=women": "men only"}, "FEMALE": {"sex=men": "women only"}}.get(study.sex or "", {})
+    if study.youngest_years is not None and study.youngest_years >= _ADULT_FROM:
+        found["age=children"] = f"aged {study.youngest_years:g} or more"
+    for tag, age in (("age=adults", _ADULT_FROM), ("age=elderly", _ELDERLY_FROM)):
+        if study.oldest_years is not None and study.oldest_years < age:
+            found[tag] = f"aged up to {study.oldest_years:g}"
+    return found
 
 
 def _joined(*parts: str | None) -> str:

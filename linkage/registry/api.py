@@ -1,9 +1,6 @@
-"""The ClinicalTrials.gov API v2: paging politely, and its JSON as AACT's rows."""
+"""The ClinicalTrials.gov API v2: paging politely, and saying why it fails."""
 
-import calendar
-import re
 import time
-from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
@@ -11,23 +8,19 @@ import requests
 from urllib3.util import Retry
 
 from linkage.errors import UnavailableError
+from linkage.registry.json_studies import MODULES
+from linkage.settings import BULK_DOWNLOAD_URL
+from linkage.text.normalise import one_line, strip_html
 
 PAGE_SIZE = 1_000
 _RETRIES = 5
-_MODULES = (
-    "identification",
-    "status",
-    "sponsorCollaborators",
-    "description",
-    "conditions",
-    "design",
-    "armsInterventions",
-    "outcomes",
-    "eligibility",
-    "contactsLocations",
-    "references",
-)
-STUDY_FIELDS = ",".join(f"protocolSection.{module}Module" for module in _MODULES)
+_REFUSALS = {
+    400: "It does not take this request, so running again will not help. Check --api-url, or upgrade trial-link.",
+    403: "It turns away some networks and cloud addresses, and running again will not help. Download "
+    f"{BULK_DOWNLOAD_URL} in a browser, or AACT's flat files, and pass the zip with --registry.",
+    404: "Check --api-url.",
+}
+STUDY_FIELDS = ",".join(f"protocolSection.{module}Module" for module in MODULES)
 ID_FIELD = "protocolSection.identificationModule.nctId"
 
 
@@ -66,6 +59,8 @@ class Api:
             response = self._session.get(f"{self._base_url}/{path}", params=parameters, timeout=self._timeout)
             if response.status_code == 400 and "pageToken" in parameters:
                 raise PageTokenRefusedError("ClinicalTrials.gov refused a page token. Run `trial-link sync` again.")
+            if response.status_code in _REFUSALS:
+                raise self._refused(response)
             response.raise_for_status()
             content = response.json()
         except requests.RequestException as error:
@@ -74,83 +69,15 @@ class Api:
             raise self._unavailable("it did not send a JSON object")
         return content
 
+    def _refused(self, response: requests.Response) -> UnavailableError:
+        reason = one_line(strip_html(response.text[:20_000]))[:300] or response.reason
+        return UnavailableError(
+            f'{self._base_url} answered {response.status_code}: "{reason}". {_REFUSALS[response.status_code]} '
+            "The registry is unchanged."
+        )
+
     def _unavailable(self, cause: str) -> UnavailableError:
         return UnavailableError(
             f"Cannot fetch from {self._base_url}: {cause}. The registry is unchanged. "
             "Run `trial-link sync` again later: it goes on from the pages that it has."
         )
-
-
-def nct_id_of(study: dict[str, Any]) -> str:
-    return str(study.get("protocolSection", {}).get("identificationModule", {}).get("nctId", ""))
-
-
-def aact_rows(study: dict[str, Any]) -> Iterator[tuple[str, dict[str, str | None]]]:
-    """The rows that AACT would export for a study, by table. The API leaves out whatever is empty."""
-    modules = [study.get("protocolSection", {}).get(f"{module}Module", {}) for module in _MODULES]
-    for table, row in _rows(*modules):
-        yield table, {"nct_id": nct_id_of(study)} | {column: _as_exported(cell) for column, cell in row.items()}
-
-
-def _rows(*modules: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    names, status, sponsors, description, conditions, design, arms, outcomes, eligibility, contacts, references = (
-        modules
-    )
-    yield (
-        "studies",
-        {
-            "brief_title": names.get("briefTitle"),
-            "official_title": names.get("officialTitle"),
-            "acronym": names.get("acronym"),
-            "source": names.get("organization", {}).get("fullName"),
-            "study_type": design.get("studyType"),
-            "overall_status": status.get("overallStatus"),
-            "phase": "/".join(design.get("phases", [])),
-            "enrollment": design.get("enrollmentInfo", {}).get("count"),
-            "start_date": _last_day(status.get("startDateStruct", {}).get("date")),
-            "completion_date": _last_day(status.get("completionDateStruct", {}).get("date")),
-        },
-    )
-    yield "eligibilities", {"criteria": eligibility.get("eligibilityCriteria")}
-    yield "brief_summaries", {"description": description.get("briefSummary")}
-    for info in (names.get("orgStudyIdInfo", {}), *names.get("secondaryIdInfos", [])):
-        yield "id_information", {"id_value": info.get("id")}
-    yield from (
-        ("id_information", {"id_value": alias, "id_source": "nct_alias"}) for alias in names.get("nctIdAliases", [])
-    )
-    for role in ("primary", "secondary", "other"):
-        for one in outcomes.get(f"{role}Outcomes", []):
-            yield (
-                "design_outcomes",
-                {"outcome_type": role, "time_frame": one.get("timeFrame"), **_only(one, "measure", "description")},
-            )
-    yield from ((table, {"name": name}) for table in ("conditions", "keywords") for name in conditions.get(table, []))
-    for number, one in enumerate(arms.get("interventions", [])):
-        yield "interventions", {"id": number, "name": one.get("name")}
-        yield from (
-            ("intervention_other_names", {"intervention_id": number, "name": n}) for n in one.get("otherNames", [])
-        )
-    yield "sponsors", {"lead_or_collaborator": "lead", "name": sponsors.get("leadSponsor", {}).get("name")}
-    yield from (("sponsors", _only(one, "name")) for one in sponsors.get("collaborators", []))
-    yield from (("overall_officials", _only(one, "name")) for one in contacts.get("overallOfficials", []))
-    for one in contacts.get("locations", []):
-        yield "facilities", {"name": one.get("facility"), **_only(one, "city", "state", "country")}
-    for one in references.get("references", []):
-        yield "study_references", {"reference_type": one.get("type"), **_only(one, "pmid", "citation")}
-
-
-def _only(content: dict[str, Any], *keys: str) -> dict[str, Any]:
-    return {key: content.get(key) for key in keys}
-
-
-def _as_exported(cell: object) -> str | None:
-    """AACT's exporter drops quotation marks, and writes ~ for a line break and one space or break after it."""
-    return None if cell is None else re.sub(r"\n\s?", "~", str(cell).replace('"', ""), flags=re.ASCII) or None
-
-
-def _last_day(partial: str | None) -> str | None:
-    """AACT gives a bare month or year its last day."""
-    if not partial or not re.fullmatch(r"\d{4}(?:-(?:0[1-9]|1[0-2]))?", partial):
-        return partial
-    year, month = int(partial[:4]), int(partial[5:] or 12)
-    return f"{year}-{month:02}-{calendar.monthrange(year, month)[1]}"

@@ -15,9 +15,11 @@ from linkage.progress import progress
 from linkage.registry import profiling
 from linkage.registry.dump import Dump
 from linkage.registry.reader import Registry, Snapshot
+from linkage.registry.tables import TABLES, row_hashes
 from linkage.workspace.code_version import code_version
 from linkage.workspace.damage import DamagedFileError, check_whole, noticing_damage
 from linkage.workspace.database import Connection, literal, new_database, rows, sql, value
+from linkage.workspace.files import check_free_space
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -26,6 +28,7 @@ log = logging.getLogger(__name__)
 _MOST_SHRINKAGE = 0.05
 _STUDIES_PER_BUCKET = 60_000
 _PROFILES_PER_BATCH = 30_000
+FROM_API = "API"
 
 
 def recipe() -> str:
@@ -44,7 +47,6 @@ def open_registry(workspace: Workspace) -> Registry:
         if previous and previous.recipe != recipe():
             log.info("Another release indexed the registry. Indexing its studies again, which takes a few minutes.")
             with drafting(workspace, previous) as (connection, folder):
-                connection.execute("INSERT INTO studies BY NAME FROM previous.studies")
                 finish(connection, folder, previous, previous.snapshot_date, previous.source, previous.dump_key)
     return Registry(workspace)
 
@@ -54,21 +56,22 @@ def ingest(workspace: Workspace, source: Path, *, allow_shrink: bool = False, ve
 
     A registry that proves damaged is made again. `verify` reads all of it to find out.
     """
-    dump = Dump(source)
-    try:
-        if verify and workspace.registry.exists():
-            check_whole(workspace.registry)
-        return _ingest(workspace, dump, _previous_snapshot(workspace), allow_shrink)
-    except DamagedFileError:
-        log.warning("%s is damaged. Making it again from the dump.", workspace.registry)
-        return _ingest(workspace, dump, None, allow_shrink)
+    with Dump(source) as dump:
+        try:
+            if verify and workspace.registry.exists():
+                check_whole(workspace.registry)
+            return _ingest(workspace, dump, _previous_snapshot(workspace), allow_shrink)
+        except DamagedFileError:
+            log.warning("%s is damaged. Making it again from the dump.", workspace.registry)
+            return _ingest(workspace, dump, None, allow_shrink)
 
 
 def _ingest(workspace: Workspace, dump: Dump, previous: Snapshot | None, allow_shrink: bool) -> Snapshot:
     source = dump.path
-    if previous and previous.dump_key == dump.key:
+    if previous and _has_dump(previous, dump.key):
         log.info("This dump is already in the registry.")
         return previous
+    check_free_space(workspace.folder, dump.disk_needed)
     log.info("Reading the dump %s.", source)
     with workspace.lock("registry", wait=True), drafting(workspace, previous) as (connection, folder):
         dump.stage(connection, folder)
@@ -77,10 +80,17 @@ def _ingest(workspace: Workspace, dump: Dump, previous: Snapshot | None, allow_s
             log.warning(
                 "The dump (%s) is older than the registry it replaces (%s).", snapshot_date, previous.snapshot_date
             )
+        connection.execute("DELETE FROM studies WHERE nct_id NOT IN (SELECT nct_id FROM staged_studies)")
         add_staged_studies(connection)
         if previous and not allow_shrink:
             refuse_shrinkage(connection, str(source))
         return finish(connection, folder, previous, snapshot_date, source.name, dump.key)
+
+
+def _has_dump(snapshot: Snapshot, key: str) -> bool:
+    """A release that reads more of a dump reads it again, unless that would undo a sync."""
+    has_its_files = snapshot.dump_key.partition(":")[0] == key.partition(":")[0]
+    return snapshot.dump_key == key or (has_its_files and snapshot.source == FROM_API)
 
 
 def _previous_snapshot(workspace: Workspace) -> Snapshot | None:
@@ -92,18 +102,30 @@ def _previous_snapshot(workspace: Workspace) -> Snapshot | None:
 
 @contextmanager
 def drafting(workspace: Workspace, previous: Snapshot | None) -> Iterator[tuple[Connection, Path]]:
-    """Yield an empty registry, with the present one attached as `previous`."""
+    """Yield a registry with the present one's studies, which is attached as `previous`.
+
+    If this release made that, the draft is a copy of its file, so that a night works only on what changed.
+    """
     read = [workspace.registry] if previous else []
-    with noticing_damage(*read), new_database(workspace.registry) as (connection, folder):
+    is_copy = previous is not None and previous.recipe == recipe()
+    with noticing_damage(*read), new_database(workspace.registry, is_copy=is_copy) as (connection, folder):
         connection.execute("SET preserve_insertion_order = false")
-        connection.execute(sql("registry/schema"))
+        connection.execute(sql("registry/macros"))
         if previous:
             connection.execute(f"ATTACH {literal(workspace.registry)} AS previous (READ_ONLY)")
+        if not is_copy:
+            connection.execute(sql("registry/schema"))
+            if previous:
+                connection.execute("INSERT INTO studies BY NAME FROM previous.studies")
         yield connection, folder
 
 
 def add_staged_studies(connection: Connection) -> None:
-    buckets = math.ceil(value(connection, "SELECT count(*) FROM staged_studies") / _STUDIES_PER_BUCKET)
+    """They take the place of the draft's own."""
+    hashed = " UNION ALL ".join(map(row_hashes, TABLES))
+    connection.execute(f"CREATE TEMP VIEW staged_rows AS {hashed}")
+    connection.execute(sql("registry/due"))
+    buckets = math.ceil(value(connection, "SELECT count(*) FROM due") / _STUDIES_PER_BUCKET)
     with progress("Assembling studies", buckets) as advance:
         for bucket in range(buckets):
             connection.execute(sql("registry/studies"), {"bucket": bucket, "buckets": buckets})
@@ -112,15 +134,12 @@ def add_staged_studies(connection: Connection) -> None:
 
 def refuse_shrinkage(connection: Connection, source: str) -> None:
     """Counts a few parts as well as the whole, since one table of a dump can be cut short by itself."""
-    parts = {"studies": "true", "studies with criteria": "criteria IS NOT NULL"}
-    parts |= {f"studies with {name}": f"len({name}) > 0" for name in ("outcomes", "identifiers", "interventions")}
-    for part, test in parts.items():
-        before, now = (
-            value(connection, f"SELECT count(*) FROM {t} WHERE {test}") for t in ("previous.studies", "studies")
-        )
-        if now < (1 - _MOST_SHRINKAGE) * before:
+    counting = sql("registry/count_parts")
+    (before,), (now,) = (rows(connection, counting.format(studies=name)) for name in ("previous.studies", "studies"))
+    for part, count in now.items():
+        if count < (1 - _MOST_SHRINKAGE) * before[part]:
             raise SuspiciousDataError(
-                f"{source} has {now:,} {part}, and the registry has {before:,}. It may be cut short, "
+                f"{source} has {count:,} {part}, and the registry has {before[part]:,}. It may be cut short, "
                 "so the registry is unchanged. If it is meant to be smaller, pass --allow-shrink."
             )
 
@@ -129,9 +148,8 @@ def finish(
     connection: Connection, folder: Path, previous: Snapshot | None, snapshot_date: date, source: str, dump_key: str
 ) -> Snapshot:
     """Index the draft's `studies`, reading only those whose content is new."""
-    reusable = previous and previous.recipe == recipe()
-    kept = "previous.profiles SEMI JOIN studies USING (nct_id, content_hash)" if reusable else None
-    _add_profiles(connection, folder, kept)
+    connection.execute("DELETE FROM snapshot; DELETE FROM sources WHERE nct_id NOT IN (SELECT nct_id FROM studies)")
+    _update_profiles(connection, folder, has_some=previous is not None and previous.recipe == recipe())
     connection.execute(sql("registry/search_tables"))
     before = "previous.studies" if previous else "(FROM studies LIMIT 0)"
     (counts,) = rows(connection, sql("registry/count_changes").format(before=before))
@@ -142,9 +160,11 @@ def finish(
     return snapshot
 
 
-def _add_profiles(connection: Connection, folder: Path, kept: str | None) -> None:
+def _update_profiles(connection: Connection, folder: Path, *, has_some: bool) -> None:
     """New profiles go through files, since a connection cannot write while it streams a result."""
-    unread = f"FROM studies ANTI JOIN (FROM {kept}) USING (nct_id)" if kept else "FROM studies"
+    if has_some:
+        connection.execute("DELETE FROM profiles WHERE content_hash NOT IN (SELECT content_hash FROM studies)")
+    unread = "FROM studies ANTI JOIN profiles USING (nct_id)" if has_some else "FROM studies"
     total = value(connection, f"SELECT count(*) {unread}")
     batches = connection.sql(f"SELECT {', '.join(profiling.COLUMNS)} {unread}").to_arrow_reader(_PROFILES_PER_BATCH)
     files: list[str] = []
@@ -153,5 +173,6 @@ def _add_profiles(connection: Connection, folder: Path, kept: str | None) -> Non
             files.append(str(folder / f"profiles-{len(files)}.parquet"))
             profiling.stored_profiles(pl.DataFrame(batch)).write_parquet(files[-1], compression="lz4")
             advance(len(batch))
-    sources = [*([f"FROM {kept}"] if kept else []), *(f"FROM read_parquet({literal(file)})" for file in files)]
-    connection.execute(f"CREATE TABLE profiles AS {' UNION ALL '.join(sources)}")
+    if files:
+        into = "INSERT INTO profiles" if has_some else "CREATE TABLE profiles AS"
+        connection.execute(f"{into} FROM read_parquet([{', '.join(map(literal, files))}])")

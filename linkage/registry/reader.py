@@ -13,13 +13,12 @@ import pyarrow
 from linkage.errors import InputError
 from linkage.profiles.lexicon import Lexicon
 from linkage.registry.study import Study
-from linkage.settings import cores
 from linkage.workspace.damage import noticing_damage
-from linkage.workspace.database import read_only, sql
+from linkage.workspace.database import megabytes_and_threads, read_only, sql
 from linkage.workspace.layout import Workspace
 
 ALL_FIELDS = tuple(field.name for field in fields(Study))
-_MEGABYTES, _MEGABYTES_PER_THREAD = 350, 125
+_SHARE_OF_MEMORY = 0.45
 
 
 @dataclass(frozen=True)
@@ -41,14 +40,11 @@ class Registry:
     def __init__(self, workspace: Workspace) -> None:
         self._path = workspace.registry
         if not self._path.exists():
-            raise InputError(
-                f"The workspace {workspace.folder} has no registry yet. Pass an AACT dump with --aact, "
-                "or fetch the registry with `trial-link sync`."
-            )
+            raise InputError(f"The workspace {workspace.folder} has no registry yet. {workspace.how_to_start()}")
         with noticing_damage(self._path):
             self._connection = read_only(self._path)
         # DuckDB keeps every block that it has read, up to its limit, and the system's cache has them anyway.
-        self._connection.execute(f"SET memory_limit = '{_MEGABYTES + _MEGABYTES_PER_THREAD * cores()}MB'")
+        self._connection.execute(f"SET memory_limit = '{_SHARE_OF_MEMORY * megabytes_and_threads()[0]}MB'")
         self.snapshot = Snapshot(**self.query("FROM snapshot").to_pylist()[0])
 
     def __enter__(self) -> Self:

@@ -20,6 +20,11 @@ class OtherName(TypedDict):
     name: str
 
 
+class SiteInvestigator(TypedDict):
+    site: str | None
+    name: str
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Study:
     nct_id: str
@@ -47,6 +52,11 @@ class Study:
     summary: str | None = None
     criteria: str | None = None
     outcomes: list[RegisteredOutcome] = field(default_factory=list)
+    arms: list[str] = field(default_factory=list)
+    site_investigators: list[SiteInvestigator] = field(default_factory=list)
+    sex: str | None = None
+    youngest_years: float | None = None
+    oldest_years: float | None = None
     content_hash: str = ""
 
     @property

@@ -1,27 +1,26 @@
 """Bringing the registry up to date from the ClinicalTrials.gov API."""
 
 import gzip
-import json
 import logging
+import math
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
+import orjson
 import pyarrow
-import pyarrow.parquet
 
-from linkage.errors import UnavailableError
-from linkage.progress import progress
+from linkage.errors import SuspiciousDataError, UnavailableError
+from linkage.progress import in_batches, progress
 from linkage.registry import api
-from linkage.registry.build import add_staged_studies, drafting, finish, refuse_shrinkage
+from linkage.registry.build import FROM_API, add_staged_studies, drafting, finish, refuse_shrinkage
+from linkage.registry.json_studies import NotAStudyError, nct_id_of, stage_studies
 from linkage.registry.reader import Registry, Snapshot
-from linkage.registry.tables import TABLES
-from linkage.text.identifiers import is_nct_id
-from linkage.text.normalise import digest
-from linkage.workspace.database import Connection, literal, sql
-from linkage.workspace.files import replacing
+from linkage.text.normalise import digest, digest_number
+from linkage.workspace.database import sql
+from linkage.workspace.files import check_free_space, replacing
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -29,43 +28,76 @@ log = logging.getLogger(__name__)
 # A dump is made from data that may be a few days older than its name, and fetching a study twice does no harm.
 _OVERLAP = timedelta(days=3)
 _IDS_PER_REQUEST = 200
+_DAYS_IN_A_ROUND = 28
+# A study's page, its staged rows, and its part of the registry.
+_DISK_PER_STUDY = 15_000
+_MOST_MISSING, _FEWEST_MISSING = 0.05, 10
 
 
 def sync(workspace: Workspace, service: api.Api, *, find_removed: bool = False, allow_shrink: bool = False) -> Snapshot:
-    """Fetch what changed since the snapshot's date, or everything if there is no registry yet."""
+    """Fetch what changed since the snapshot's date and a share of the rest; or everything, if there is no registry."""
+    try:
+        return _sync(workspace, service, find_removed, allow_shrink)
+    except NotAStudyError as error:
+        shutil.rmtree(workspace.sync_pages)
+        raise UnavailableError(f"The API sent {error}. The registry is unchanged.") from error
+
+
+def _sync(workspace: Workspace, service: api.Api, find_removed: bool, allow_shrink: bool) -> Snapshot:
     previous, held = None, set()
     if workspace.registry.exists():
+        check_free_space(workspace.folder, 1.2 * workspace.registry.stat().st_size)
         with Registry(workspace) as registry:
-            previous, held = registry.snapshot, set(registry.nct_ids if find_removed else ())
+            previous = registry.snapshot
+            held = set(registry.query("SELECT nct_id FROM studies")[0].to_pylist())
     stamp = service.data_timestamp()
-    query = {"fields": api.STUDY_FIELDS}
-    if previous:
-        query["query.term"] = f"AREA[LastUpdatePostDate]RANGE[{previous.snapshot_date - _OVERLAP},MAX]"
-    pages = _Pages(workspace.sync_pages, service, stamp)
-    files = pages.fetch(query)
-    listed = None
-    if previous and find_removed:
-        listed = {api.nct_id_of(study) for study in _studies_in(pages.fetch({"fields": api.ID_FIELD}))}
-        absent = sorted(listed - held - {api.nct_id_of(study) for study in _studies_in(files)})
-        for start in range(0, len(absent), _IDS_PER_REQUEST):
-            files += pages.fetch(
-                {"fields": api.STUDY_FIELDS, "filter.ids": "|".join(absent[start : start + _IDS_PER_REQUEST])}
-            )
+    today, pages = date.fromisoformat(stamp[:10]), _Pages(workspace.sync_pages, service, stamp)
+    gone: set[str] = set()
+    if not previous:
+        files = pages.fetch({"fields": api.STUDY_FIELDS})
+    else:
+        since = f"AREA[LastUpdatePostDate]RANGE[{previous.snapshot_date - _OVERLAP},MAX]"
+        files = pages.fetch({"fields": api.STUDY_FIELDS, "query.term": since})
+        listed = _ids_in(pages.fetch({"fields": api.ID_FIELD})) if find_removed else held
+        asked = ((listed - held) | due_for_refresh(held & listed, previous.snapshot_date, today)) - _ids_in(files)
+        refreshed = pages.fetch_by_id(sorted(asked))
+        missing = asked - _ids_in(refreshed)
+        if not allow_shrink:
+            _refuse_many_missing(missing, asked)
+        files, gone = files + refreshed, missing | (held - listed)
 
     with workspace.lock("registry", wait=True), drafting(workspace, previous) as (connection, folder):
-        if not _stage(connection, folder, files) and not previous:
+        # A study that changed during the fetch can come twice, and the later copy counts.
+        studies = (
+            one for (file,) in in_batches("Reading pages", files[::-1], 1) for one in _read(file)["studies"][::-1]
+        )
+        if not stage_studies(connection, folder, studies)[0] and not previous:
             raise UnavailableError("The API sent no studies. Check its address.")
+        connection.register("gone", pyarrow.table({"nct_id": pyarrow.array(list(gone), pyarrow.string())}))
+        connection.execute(sql("registry/drop_gone"))
         add_staged_studies(connection)
-        if previous:
-            _keep_the_rest(connection, listed)
-            if not allow_shrink:
-                refuse_shrinkage(connection, "The API's answer")
+        if previous and not allow_shrink:
+            refuse_shrinkage(connection, "The API's answer")
         # A dump that was in stays "in", so that a job which still passes --aact does not undo the sync.
         dump_key, latest = (previous.dump_key, previous.snapshot_date) if previous else ("", date.min)
-        snapshot_date = max(latest, date.fromisoformat(stamp[:10]))
-        snapshot = finish(connection, folder, previous, snapshot_date, "API", dump_key)
+        snapshot = finish(connection, folder, previous, max(latest, today), FROM_API, dump_key)
     shutil.rmtree(workspace.sync_pages)
     return snapshot
+
+
+def due_for_refresh(nct_ids: Collection[str], since: date, today: date) -> set[str]:
+    """A study can change, or go, with no new posted date. So each has a day of the round, and missed days catch up."""
+    days = {day % _DAYS_IN_A_ROUND for day in range(since.toordinal() + 1, today.toordinal() + 1)}
+    return {nct_id for nct_id in nct_ids if digest_number(nct_id) % _DAYS_IN_A_ROUND in days}
+
+
+def _refuse_many_missing(missing: Collection[str], asked: Collection[str]) -> None:
+    """A day's share is too small for the check on the whole registry to notice."""
+    if len(missing) > max(_FEWEST_MISSING, _MOST_MISSING * len(asked)):
+        raise SuspiciousDataError(
+            f"The API did not send {len(missing):,} of the {len(asked):,} studies that it was asked for, such as "
+            f"{min(missing)}. The registry is unchanged. If they have really gone, pass --allow-shrink."
+        )
 
 
 class _Pages:
@@ -86,55 +118,39 @@ class _Pages:
                 file.unlink()
             return self._fetch(query)
 
+    def fetch_by_id(self, nct_ids: Sequence[str]) -> list[Path]:
+        batches = in_batches("Refreshing studies", nct_ids, _IDS_PER_REQUEST)
+        return [f for ids in batches for f in self.fetch({"fields": api.STUDY_FIELDS, "filter.ids": "|".join(ids)})]
+
     def _fetch(self, query: dict[str, str]) -> list[Path]:
-        files: list[Path] = []
-        token = None
-        while token or not files:
-            files.append(self._folder / f"{digest(query)}-{len(files)}.json.gz")
-            if not files[-1].exists():
-                page = self._service.page(query, token)
-                with replacing(files[-1]) as draft:
-                    draft.write_bytes(gzip.compress(json.dumps(page).encode(), 1))
-                if len(files) % 20 == 0:
-                    log.info("Fetched %s pages of studies.", len(files))
-            token = _read(files[-1]).get("nextPageToken")
+        """Only the first page has the count, from which the disk is checked."""
+        files = [self._page(query, 0, None)]
+        page = _read(files[0])
+        total = page.get("totalCount", 0)
+        if query["fields"] == api.STUDY_FIELDS:
+            kept = sum(file.stat().st_size for file in self._folder.glob(f"{digest(query)}-*"))
+            check_free_space(self._folder, _DISK_PER_STUDY * total - kept)
+        if total > api.PAGE_SIZE:
+            log.info("Fetching %s studies, in about %s pages.", f"{total:,}", math.ceil(total / api.PAGE_SIZE))
+        with progress("Fetching studies", max(0, total - len(page["studies"]))) as advance:
+            while token := page.get("nextPageToken"):
+                files.append(self._page(query, len(files), token))
+                page = _read(files[-1])
+                advance(len(page["studies"]))
         return files
+
+    def _page(self, query: dict[str, str], number: int, token: str | None) -> Path:
+        file = self._folder / f"{digest(query)}-{number}.json.gz"
+        if not file.exists():
+            page = self._service.page(query | {"countTotal": "true"}, token)
+            with replacing(file) as draft:
+                draft.write_bytes(gzip.compress(orjson.dumps(page), 1))
+        return file
 
 
 def _read(file: Path) -> dict[str, Any]:
-    return dict(json.loads(gzip.decompress(file.read_bytes())))
+    return dict(orjson.loads(gzip.decompress(file.read_bytes())))
 
 
-def _studies_in(files: list[Path]) -> Iterator[dict[str, Any]]:
-    return (study for file in files for study in _read(file)["studies"])
-
-
-def _stage(connection: Connection, folder: Path, files: list[Path]) -> int:
-    """A study that changed during the fetch can come twice, and the later copy counts."""
-    schemas = {name: pyarrow.schema([(c, pyarrow.string()) for c in table.columns]) for name, table in TABLES.items()}
-    writers = {name: pyarrow.parquet.ParquetWriter(folder / f"{name}.parquet", schemas[name]) for name in TABLES}
-    seen: set[str] = set()
-    with progress("Reading pages", len(files)) as advance:
-        for file in reversed(files):
-            rows: dict[str, list[dict[str, str | None]]] = {name: [] for name in TABLES}
-            for study in reversed(_read(file)["studies"]):
-                if not is_nct_id(nct_id := api.nct_id_of(study)):
-                    raise UnavailableError("The API sent a study without an NCT ID. The registry is unchanged.")
-                for table, row in api.aact_rows(study) if nct_id not in seen else ():
-                    rows[table].append(row)
-                seen.add(nct_id)
-            for name, writer in writers.items():
-                writer.write(pyarrow.Table.from_pylist(rows[name], schemas[name]))
-            advance(1)
-    for name, writer in writers.items():
-        writer.close()
-        connection.execute(
-            f"CREATE TEMP VIEW staged_{name} AS FROM read_parquet({literal(folder / f'{name}.parquet')})"
-        )
-    return len(seen)
-
-
-def _keep_the_rest(connection: Connection, listed: set[str] | None) -> None:
-    """Studies that were not fetched stay, unless their number was retired or the full list lacks it."""
-    connection.register("listed", pyarrow.table({"nct_id": pyarrow.array(list(listed or ()), pyarrow.string())}))
-    connection.execute(sql("registry/keep_unfetched"), [listed is None])
+def _ids_in(files: list[Path]) -> set[str]:
+    return {nct_id_of(study) for file in files for study in _read(file)["studies"]}

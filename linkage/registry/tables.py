@@ -6,6 +6,7 @@ from typing import NamedTuple
 class Table(NamedTuple):
     required: tuple[str, ...]
     optional: tuple[str, ...] = ()
+    in_first_release: bool = True
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -29,7 +30,7 @@ TABLES = {
     ),
     # Until May 2022, id_type held what id_source holds now.
     "id_information": Table(("id_value",), ("id_source", "id_type")),
-    "eligibilities": Table(("criteria",)),
+    "eligibilities": Table(("criteria",), ("gender", "minimum_age", "maximum_age")),
     "brief_summaries": Table(("description",)),
     "design_outcomes": Table(("outcome_type", "measure"), ("time_frame", "description")),
     "conditions": Table(("name",)),
@@ -38,6 +39,23 @@ TABLES = {
     "intervention_other_names": Table(("name",), ("intervention_id",)),
     "sponsors": Table(("name",), ("lead_or_collaborator",)),
     "overall_officials": Table(("name",)),
-    "facilities": Table(("name",), ("city", "state", "country")),
+    "facilities": Table(("name",), ("id", "city", "state", "country")),
+    "facility_investigators": Table(("name",), ("facility_id",), in_first_release=False),
+    "design_groups": Table(("title",), in_first_release=False),
     "study_references": Table(("pmid",), ("reference_type", "citation")),
 }
+# AACT numbers and stamps its rows afresh whenever it fetches a study, changed or not.
+_VOLATILE = ("id", "updated_at")
+_PARENTS = {"intervention_id": "interventions", "facility_id": "facilities"}
+
+
+def row_hashes(name: str) -> str:
+    """SQL for a hash of each staged row. The name of a row's parent stands for its number."""
+    columns = [column for column in TABLES[name].columns if column not in _VOLATILE]
+    hashed = ", ".join("parent.name" if column in _PARENTS else f"own.{column}" for column in columns)
+    joins = "".join(
+        f" LEFT JOIN staged_{_PARENTS[column]} parent ON parent.nct_id = own.nct_id AND parent.id = own.{column}"
+        for column in columns
+        if column in _PARENTS
+    )
+    return f"SELECT own.nct_id, hash('{name}', {hashed}) AS row_hash FROM staged_{name} own{joins}"

@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 
 from linkage.errors import BusyError, StorageError
-from linkage.workspace.database import identifier, read_only, rows
+from linkage.workspace.database import OutOfMemoryError, identifier, noticing_memory, read_only, rows
 
 # Damage can come out as any of DuckDB's errors, and through Arrow as an OSError. These ones are the query's own fault.
 _QUERY_FAULTS = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException, duckdb.DataError)
@@ -28,8 +28,9 @@ class DamagedFileError(StorageError):
 def noticing_damage(*paths: Path) -> Iterator[None]:
     """The files are read through only after something has failed, so this costs a good run nothing."""
     try:
-        yield
-    except (DamagedFileError, *_QUERY_FAULTS):
+        with noticing_memory():
+            yield
+    except (DamagedFileError, OutOfMemoryError, *_QUERY_FAULTS):
         raise
     except (duckdb.Error, OSError, StorageError):
         for path in filter(Path.exists, paths):
@@ -40,12 +41,10 @@ def noticing_damage(*paths: Path) -> Iterator[None]:
 def check_whole(path: Path) -> None:
     path.open("rb").close()  # a file that may not be read is not damaged
     try:
-        with read_only(path) as connection:
+        with noticing_memory(), read_only(path) as connection:
             for table in rows(connection, "FROM duckdb_tables() WHERE database_name = current_database()"):
                 name = f"{identifier(table['schema_name'])}.{identifier(table['table_name'])}"
                 connection.execute(f"SELECT max(hash(COLUMNS(*))) FROM {name}").fetchall()
-    except duckdb.OutOfMemoryException:
-        raise
     except duckdb.Error as error:
         if "Could not set lock" in str(error):
             raise BusyError(f"Another program has {path} open for writing. Close it, then run again.") from error

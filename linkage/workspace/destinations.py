@@ -32,7 +32,7 @@ def refuse_overwriting(path: Path, used: Iterable[Path], workspace: Path | None 
 
 def dump_files(dump: Path) -> list[Path]:
     """A dump may be unpacked in the folder that outputs go to."""
-    return list(dump.glob("*.txt")) if dump.is_dir() else [dump]
+    return [*dump.glob("*.txt"), *dump.glob("NCT*.json")] if dump.is_dir() else [dump]
 
 
 def _converted_models() -> list[Path]:

@@ -35,6 +35,15 @@ def replacing(target: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def check_free_space(folder: Path, needed: float) -> None:
+    """Before long work, so that it does not fail near its end."""
+    if (free := shutil.disk_usage(folder).free) < needed:
+        raise StorageError(
+            f"This needs about {needed / 1e9:.1f} GB of free space in {folder}, which has {free / 1e9:.1f} GB. "
+            "Free some, or choose another place with --workspace. Nothing was changed."
+        )
+
+
 def cannot_write(target: Path, cause: str) -> StorageError:
     return StorageError(
         f"Cannot write {target}: {cause}. What was there before is unchanged. "

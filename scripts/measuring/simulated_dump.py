@@ -24,8 +24,8 @@ def grow(source: Path, target: Path, studies: int, changed_share: float = 0) -> 
     """Real studies come first. A copy keeps its original's long text, and takes half its title from another study."""
     target.mkdir(parents=True)
     (target / "README").write_text("Simulated studies, made to measure speed. They are not registry records.\n")
-    with scratch() as connection, tempfile.TemporaryDirectory(dir=target) as folder:
-        Dump(source).stage(connection, Path(folder))
+    with scratch() as connection, tempfile.TemporaryDirectory(dir=target) as folder, Dump(source) as dump:
+        dump.stage(connection, Path(folder))
         connection.execute((_SQL / "spliced.sql").read_text())
         real = value(connection, "SELECT count(*) FROM staged_studies")
         connection.execute(

@@ -5,7 +5,7 @@ SELECT nct_id, title_key, spellings, synonyms, title_terms, conditions AS condit
     list_distinct(keys || title_keys) AS identifier_keys
 FROM profiles;
 
-CREATE TABLE positions AS
+CREATE OR REPLACE TABLE positions AS
 SELECT (row_number() OVER (ORDER BY nct_id) - 1)::INTEGER AS position, nct_id, title_key, len(title_terms) AS title_length
 FROM entries;
 
@@ -18,29 +18,29 @@ FROM (SELECT *, unnest(list_distinct(title_terms || intervention_terms || condit
 JOIN positions USING (nct_id);
 
 -- A term that is mostly listed as an intervention names a treatment; one mostly listed as a condition, a disease.
-CREATE TABLE terms AS
+CREATE OR REPLACE TABLE terms AS
 SELECT term, count(*)::INTEGER AS studies,
     coalesce(avg(in_interventions::INTEGER), 0) AS treatment_share, coalesce(avg(in_conditions::INTEGER), 0) AS disease_share
 FROM occurrences GROUP BY term;
 
-CREATE TABLE postings AS
+CREATE OR REPLACE TABLE postings AS
 SELECT term, in_title, list(position) AS positions FROM occurrences GROUP BY term, in_title ORDER BY term;
 DROP TABLE occurrences;
 
-CREATE TABLE spellings AS
+CREATE OR REPLACE TABLE spellings AS
 SELECT word, count(*)::INTEGER AS studies FROM (SELECT unnest(spellings) AS word FROM entries) GROUP BY word;
 
-CREATE TABLE identifiers AS
+CREATE OR REPLACE TABLE identifiers AS
 SELECT key, nct_id, count(*) OVER (PARTITION BY key)::INTEGER AS shared_by
 FROM (SELECT nct_id, unnest(identifier_keys) AS key FROM entries) ORDER BY key;
 
-CREATE TABLE retired AS
+CREATE OR REPLACE TABLE retired AS
 SELECT retired_id, min(nct_id) AS nct_id FROM (SELECT nct_id, unnest(retired_ids) AS retired_id FROM studies)
 WHERE retired_id NOT IN (SELECT nct_id FROM studies) GROUP BY retired_id;
 
 -- A name stands for the drug that most of its votes go to. The commoner of the two is the one that is kept.
 -- A generic name's heaviest vote goes to its own brand, and that keeps it from standing for a drug that it is given with.
-CREATE TABLE synonyms AS
+CREATE OR REPLACE TABLE synonyms AS
 WITH votes AS (
     SELECT name, drug, sum(weight::DECIMAL(9, 4)) AS weight, count(*) AS studies,
         max(sum(weight::DECIMAL(9, 4))) OVER (PARTITION BY name) AS heaviest

@@ -130,6 +130,28 @@ def test_leftover_words_are_quoted_briefly():
     assert found.only_theirs == ["oral zentaglide"]
 
 
+@pytest.mark.parametrize(
+    ("people", "limits", "expected"),
+    [
+        ("children", {"youngest_years": 18}, [("children", "aged 18 or more")]),
+        ("older patients", {"oldest_years": 45}, [("older", "aged up to 45")]),
+        ("men", {"sex": "FEMALE"}, [("men", "women only")]),
+        ("children", {"youngest_years": 12}, []),
+        ("children and adults", {"youngest_years": 18}, []),
+        ("children", {"youngest_years": 18, "summary": "Parents of children are taught."}, []),
+    ],
+)
+def test_a_studys_limits_of_age_and_sex(people, limits, expected):
+    study = Study(nct_id="N", brief_title="Velotinib for asthma", **limits)
+    assert differences(f"Velotinib for asthma in {people}", study) == expected
+
+
+def test_an_arm_may_name_the_drug_that_the_title_leaves_out():
+    title = "Velotinib in advanced clear cell kidney cancer"
+    study = Study(nct_id="N", brief_title=title, arms=["Velotinib and cisplatin"])
+    assert differences(title.replace("Velotinib", "Velotinib plus cisplatin"), study) == []
+
+
 def test_what_would_not_go_unsaid():
     title = "Velotinib in kidney cancer"
     assert differences(title, Study(nct_id="N", brief_title=title, study_type="EXPANDED_ACCESS")) == [

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from linkage.errors import InputError, SuspiciousDataError
+from linkage.errors import InputError, StorageError, SuspiciousDataError
 from linkage.registry.build import ingest
 from linkage.registry.reader import Registry
+from linkage.workspace.database import scratch, value
 from linkage.workspace.layout import Workspace
-from tests.helpers import DEMO_DUMP, HIP, VELOTINIB, append, edit, write_dump
+from tests.helpers import DEMO_DUMP, HIP, VELOTINIB, append, drop_lines, edit, run, write_dump
 
 NCT = "NCT97000013"
 
@@ -61,12 +62,21 @@ def test_the_dialect(space, tmp_path):
     plain = [(f"NCT96{number:06}", "Plain", "", "") for number in range(30_000)]
     dump = write_dump(
         tmp_path / "dump",
-        studies=[("nct_id", "brief_title", "official_title", "phase"), *plain, (NCT, "This | that", "Two~lines", "NA")],
+        studies=[
+            ("nct_id", "brief_title", "official_title", "phase"),
+            *plain,
+            (NCT, "This | that", "6~35 Months", "NA"),
+        ],
         eligibilities=[("nct_id", "criteria"), (NCT, "* Age \\> 18~* \\~5 mg\r~* a\\b|c")],
+        design_outcomes=[
+            ("nct_id", "outcome_type", "measure", "time_frame", "description"),
+            (NCT, "primary", "Pain", "Up to ~14 days", "One.~Two."),
+        ],
     )
     ingest(space, dump)
     study = study_in(space)
-    assert (study.brief_title, study.official_title, study.phase) == ("This | that", "Two lines", "NA")
+    assert (study.brief_title, study.official_title, study.phase) == ("This | that", "6~35 Months", "NA")
+    assert (study.outcomes[0]["time_frame"], study.outcomes[0]["description"]) == ("Up to ~14 days", "One. Two.")
     assert study.criteria == "* Age > 18\n* ~5 mg\n* a\\b|c"
 
 
@@ -138,3 +148,70 @@ def test_a_drug_is_no_name_for_the_one_that_it_is_given_with(space, tmp_path):
     ingest(space, dump)
     with Registry(space) as registry:
         assert registry.lexicon.terms("Treanda, bendamustine") == ["bendamustin", "bendamustin"]
+
+
+def every_table(space):
+    with Registry(space) as registry:
+        names = set(registry.query("SHOW TABLES")[0].to_pylist()) - {"snapshot", "sources", "profiles", "postings"}
+        tables = {name: registry.query(f"FROM {name} ORDER BY ALL").to_pylist() for name in names}
+        tables["postings"] = registry.query(
+            "SELECT term, in_title, list_sort(positions) FROM postings ORDER BY ALL"
+        ).to_pylist()
+        return tables | {"profiles": registry.query("SELECT nct_id, content_hash FROM profiles ORDER BY 1").to_pylist()}
+
+
+def test_an_updated_registry_equals_a_fresh_one(space, tmp_path):
+    dump = shutil.copytree(DEMO_DUMP, tmp_path / "dump")
+    ingest(space, dump)
+    edit(dump / "studies.txt", "Velotinib", "Zorafenib")
+    edit(dump / "conditions.txt", "Breast", "Mammary")
+    append(dump / "studies.txt", f"{NCT}|Tea for Gout" + "|" * 9)
+    drop_lines(dump / "studies.txt", HIP)
+    for source in (dump, DEMO_DUMP):
+        updated = ingest(space, source, allow_shrink=True)
+        fresh = Workspace(tmp_path / f"fresh-{source.name}", create=True)
+        assert ingest(fresh, source).fingerprint == updated.fingerprint
+        assert (updated.added, updated.removed) == (1, 1)
+        assert every_table(space) == every_table(fresh)
+
+
+def test_a_name_that_moves_to_another_drug_is_a_change(space, tmp_path):
+    for number, owner in enumerate((1, 2)):
+        dump = write_dump(
+            tmp_path / f"dump{number}",
+            studies=[("nct_id", "brief_title", "official_title"), (NCT, "Gout", "")],
+            interventions=[("id", "nct_id", "name"), (1, NCT, "Aspirin"), (2, NCT, "Colchicine")],
+            intervention_other_names=[("nct_id", "intervention_id", "name"), (NCT, owner, "Colcrys")],
+        )
+        ingest(space, dump)
+    assert study_in(space).other_names == [{"intervention": "Colchicine", "name": "Colcrys"}]
+
+
+@pytest.mark.parametrize(("megabytes", "threads"), [("", 8), ("9600", 32)])
+def test_memory_and_threads_are_sized_together(space, monkeypatch, megabytes, threads):
+    monkeypatch.setattr("linkage.workspace.database.cores", lambda: 32)
+    monkeypatch.setenv("TRIAL_LINK_MEMORY_MB", megabytes)
+    with scratch() as connection:
+        assert value(connection, "SELECT current_setting('threads')") == threads
+    assert ingest(space, DEMO_DUMP).studies == 20
+
+
+def test_running_out_of_memory_is_named(space, tmp_path, monkeypatch):
+    ingest(space, DEMO_DUMP)
+    monkeypatch.setenv("TRIAL_LINK_MEMORY_MB", "2")
+    failed = run("ingest", "--registry", zipped(tmp_path), "--workspace", space.folder, expect=7)
+    assert "TRIAL_LINK_MEMORY_MB=4" in failed.stderr
+    monkeypatch.undo()
+    assert study_in(space, HIP).nct_id == HIP
+
+
+def test_the_disk_is_checked_first(space, monkeypatch):
+    usage = shutil.disk_usage(space.folder)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: usage._replace(free=1_000))
+    with pytest.raises(StorageError, match="free space"):
+        ingest(space, DEMO_DUMP)
+
+
+def test_with_no_registry_match_names_the_command(tmp_path):
+    failed = run("match", "--input", DEMO_DUMP.with_name("list.txt"), "--workspace", tmp_path / "new", expect=3)
+    assert f"`trial-link sync --workspace {tmp_path / 'new'}`" in failed.stderr

@@ -1,59 +1,16 @@
 import json
+import shutil
 import threading
 import time
+from datetime import date, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlparse
 
 import pytest
 
-from tests.helpers import Office, write_dump
-
-FIRST, SECOND, THIRD = "NCT97000013", "NCT97000026", "NCT97000039"
-WHOLE = {
-    "identificationModule": {
-        "nctId": FIRST,
-        "briefTitle": 'The "Tulip" study',
-        "officialTitle": "Aspirin | placebo",
-        "acronym": "TULIP",
-        "organization": {"fullName": "Eastmere"},
-        "orgStudyIdInfo": {"id": "EM-1"},
-        "secondaryIdInfos": [{"id": "2020-001234-56"}],
-        "nctIdAliases": ["NCT97000052"],
-    },
-    "statusModule": {"overallStatus": "RECRUITING", "startDateStruct": {"date": "2024-02"}},
-    "sponsorCollaboratorsModule": {"leadSponsor": {"name": "Eastmere"}, "collaborators": [{"name": "Fenwick"}]},
-    "descriptionModule": {"briefSummary": "One.\n\nTwo."},
-    "conditionsModule": {"conditions": ["Gout"], "keywords": ["urate"]},
-    "designModule": {"studyType": "INTERVENTIONAL", "phases": ["PHASE2", "PHASE3"], "enrollmentInfo": {"count": 40}},
-    "armsInterventionsModule": {"interventions": [{"name": "Aspirin", "otherNames": ["ASA"]}]},
-    "outcomesModule": {"primaryOutcomes": [{"measure": "Pain", "timeFrame": "1 week", "description": "Out of 10"}]},
-    "eligibilityModule": {"eligibilityCriteria": "Inclusion Criteria:\n\n* Age \\> 18\n  * Adult"},
-    "contactsLocationsModule": {
-        "overallOfficials": [{"name": "Study Director"}],
-        "locations": [{"facility": "Clinic", "city": "Eastmere"}],
-    },
-    "referencesModule": {"references": [{"pmid": "123456", "type": "RESULT", "citation": "X. doi: 10.1000/abc."}]},
-}
-AS_AACT = {
-    "studies": "brief_title|official_title|acronym|study_type|overall_status|phase|start_date|enrollment|source\n"
-    'The Tulip study|"Aspirin | placebo"|TULIP|INTERVENTIONAL|RECRUITING|PHASE2/PHASE3|2024-02-29|40|Eastmere',
-    "id_information": "id_source|id_value\nsecondary_id|2020-001234-56\norg_study_id|EM-1\nnct_alias|NCT97000052",
-    "sponsors": "lead_or_collaborator|name\ncollaborator|Fenwick\nlead|Eastmere",
-    "brief_summaries": "description\nOne.~Two.",
-    "conditions": "name\nGout",
-    "keywords": "name\nurate",
-    "interventions": "id|name\n77|Aspirin",
-    "intervention_other_names": "intervention_id|name\n77|ASA",
-    "design_outcomes": "outcome_type|measure|time_frame|description\nprimary|Pain|1 week|Out of 10",
-    "eligibilities": 'criteria\n"Inclusion Criteria:~* Age \\> 18~ * Adult"',
-    "overall_officials": "name\nStudy Director",
-    "facilities": "name|city\nClinic|Eastmere",
-    "study_references": "pmid|reference_type|citation\n123456|RESULT|X. doi: 10.1000/abc.",
-}
-
-
-def bare(nct_id, title="A study", **more):
-    return {"identificationModule": {"nctId": nct_id, "briefTitle": title, **more}}
+from linkage.registry.sync import due_for_refresh
+from tests.helpers import Office
+from tests.registry.one_study import FIRST, SECOND, THIRD, WHOLE, bare, write_as_aact
 
 
 class Service(BaseHTTPRequestHandler):
@@ -61,17 +18,18 @@ class Service(BaseHTTPRequestHandler):
         url, state = urlparse(self.path), self.server
         query = dict(parse_qsl(url.query))
         if url.path == "/version":
-            return self.reply(200, {"dataTimestamp": "2026-02-10T09:00:05"})
+            return self.reply(200, {"dataTimestamp": f"{state.today}T09:00:05"})
         state.requests.append(query | {"at": time.monotonic()})
         number = int(query.get("pageToken", 0))
         fault = state.faults[number].pop(0) if state.faults.get(number) else None
         if fault == "hang":
             return time.sleep(1)
         if fault:
-            return self.reply(fault, {}, {"Retry-After": "1"} if fault == 429 else {})
+            return self.reply(fault, "Not so: <b>fields</b>", {"Retry-After": "1"} if fault == 429 else {})
         pages = [state.everything] if query["fields"].endswith("nctId") or "filter.ids" in query else state.pages
         studies = [s for s in pages[number] if s["identificationModule"]["nctId"] in query.get("filter.ids", str(s))]
         more = {"nextPageToken": str(number + 1)} if number + 1 < len(pages) else {}
+        more |= {"totalCount": sum(map(len, pages))} if query.get("countTotal") == "true" and not number else {}
         self.reply(200, {"studies": [{"protocolSection": study} for study in studies], **more})
 
     def reply(self, status, content, headers=()):
@@ -89,6 +47,7 @@ class Service(BaseHTTPRequestHandler):
 def api(tmp_path):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Service)
     server.requests, server.faults, server.pages = [], {}, [[bare(FIRST)], [], [bare(SECOND)]]
+    server.today, server.everything = date(2026, 2, 10), []
     office = server.office = Office(tmp_path)
     url = f"http://127.0.0.1:{server.server_port}"
     server.sync = lambda *more, expect=0: office.run("sync", "--api-url", url, "--pause", 0, *more, expect=expect)
@@ -100,11 +59,7 @@ def api(tmp_path):
 
 
 def test_a_study_is_the_same_from_either_source(api, tmp_path):
-    dump = write_dump(tmp_path / "20260201")
-    for name, text in AS_AACT.items():
-        header, *rows = text.split("\n")
-        (dump / f"{name}.txt").write_text("\n".join([f"nct_id|{header}", *(f"{FIRST}|{row}" for row in rows)]) + "\n")
-    api.office.run("ingest", "--aact", dump)
+    api.office.run("ingest", "--aact", write_as_aact(tmp_path / "20260201"))
     from_dump, api.pages = api.office.sql("FROM registry.studies"), [[WHOLE]]
     assert "0 new, 0 changed" in api.sync().stderr
     assert api.office.sql("FROM registry.studies") == from_dump
@@ -150,3 +105,37 @@ def test_retired_and_removed_studies_leave(api):
     assert api.titles().keys() == {THIRD}
     api.everything = []
     assert "--allow-shrink" in api.sync("--find-removed", expect=5).stderr
+
+
+def test_every_study_is_refreshed_within_a_round():
+    ids, start = [f"NCT97{number:06}" for number in range(2_800)], date(2026, 2, 10)
+    days = [due_for_refresh(ids, start + timedelta(n), start + timedelta(n + 1)) for n in range(28)]
+    assert sorted(nct_id for day in days for nct_id in day) == ids
+    assert max(map(len, days)) < 140
+    assert due_for_refresh(ids, start, start + timedelta(3)) == days[0] | days[1] | days[2]
+    assert not due_for_refresh(ids, start, start)
+
+
+def test_changes_with_no_new_date_and_removals_are_found(api):
+    api.pages = [[bare(f"NCT97{number:06}") for number in range(30)]]
+    api.sync()
+    api.pages, api.everything = [[]], [bare(f"NCT97{number:06}", "Derived") for number in range(1, 30)]
+    api.today += timedelta(28)
+    assert "0 new, 29 changed, 1 removed" in api.sync().stderr
+    api.everything, api.today = [], api.today + timedelta(20)
+    assert "did not send" in api.sync(expect=5).stderr
+    assert len(api.titles()) == 29
+
+
+@pytest.mark.parametrize(("status", "advice"), [(400, "--api-url"), (403, "format=json.zip")])
+def test_a_refusal_gives_the_servers_reason(api, status, advice):
+    api.faults = {0: [status]}
+    message = api.sync(expect=6).stderr
+    assert "Not so: fields" in message and advice in message and "again later" not in message
+
+
+def test_the_disk_is_checked_before_the_second_page(api, tmp_path, monkeypatch):
+    usage = shutil.disk_usage(tmp_path)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: usage._replace(free=20_000))
+    assert "free space" in api.sync(expect=7).stderr
+    assert len(api.requests) == 1

@@ -1,2 +1,1 @@
-INSERT INTO studies FROM previous.studies
-WHERE md5_number(nct_id) % 1000 < 1000 * ? OR nct_id IN (SELECT unnest(?::VARCHAR[]))
+DELETE FROM studies WHERE md5_number(nct_id) % 1000 >= 1000 * ? AND nct_id NOT IN (SELECT unnest(?::VARCHAR[]))
