@@ -14,7 +14,7 @@ from linkage.text.normalise import fold
 
 _ACCESS = "offshoot=access"
 # A pilot is often called so on one side only.
-_OFFSHOOTS = ("offshoot=extension", "offshoot=substudy", _ACCESS)
+_OFFSHOOTS = ("offshoot=extension", "offshoot=substudy", "offshoot=synthesis", _ACCESS)
 _LIMITED = ("age", "sex")
 
 

@@ -17,12 +17,15 @@ NAMES_ANOTHER_TRIAL = re.compile(
     r"|(?:main|core|original).?(?:study|trial)"
 )
 _LINK = re.compile(r"\S*clinicaltrials\.gov\S*", re.IGNORECASE)
-_LONGEST_CELL = 500
-# The last words before a number, within its clause.
+_LONGEST_CELL, _LONGEST_LEAD_IN = 500, 60
+# What a clause says just before a number, or just after it, when that is another trial's.
 _LEAD_IN = re.compile(r"(?:[\w-]+[ :(\[#]+){0,3}$")
 _POINTS_ELSEWHERE = re.compile(
-    rf"{NAMES_ANOTHER_TRIAL.pattern}|\b(?:see|replac|supersed|follows|(?:extension|follow.?up|sub.?study) (?:of|to)|not\b)"
+    NAMES_ANOTHER_TRIAL.pattern
+    + r"|\b(?:see\b|not\b|wrong|replac|supersed|follows|(?:extension|follow.?up|sub.?study) (?:of|to))"
+    + r"|^(?!.*regist).*\b(?:with|from|than) $"
 )
+_IS_ANOTHERS = re.compile(r"(?i)\)? \(?(?:(?:is|was) \w+ )?(?:parent|main|core|original|companion|related|previous)\b")
 
 
 def choose_nct_column(columns: Columns, usual: Sequence[str], identifiers: Container[str]) -> list[str]:
@@ -49,8 +52,12 @@ def holds_registry_numbers(header: str, cells: Sequence[str]) -> bool:
 
 def own_numbers(text: str) -> str:
     """The registry numbers in running text, but for those that it gives as another trial's: "replaces NCT01234560"."""
-    lead_ins = ((_LEAD_IN.search(text[max(0, start - 60) : start]), text[start:end]) for start, end in id_spans(text))
-    return "; ".join(number for lead, number in lead_ins if not (lead and _POINTS_ELSEWHERE.search(lead.group())))
+    own = []
+    for start, end in id_spans(text):
+        lead_in = _LEAD_IN.search(text[max(0, start - _LONGEST_LEAD_IN) : start])
+        if not (lead_in and _POINTS_ELSEWHERE.search(lead_in.group())) and not _IS_ANOTHERS.match(text, end):
+            own.append(text[start:end])
+    return "; ".join(own)
 
 
 def warn_of_unread_ids(columns: Columns, read: Sequence[str], mentions: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
 """The ClinicalTrials.gov API v2: paging politely, and saying why it fails."""
 
+import re
 import time
 from datetime import date
 from typing import Any
@@ -14,6 +15,7 @@ from linkage.text.normalise import one_line, strip_html
 
 PAGE_SIZE = 1_000
 _RETRIES = 5
+_STYLING = re.compile(r"(?is)<(style|script)\b.*?(?:</\1>|$)")
 _REFUSALS = {
     400: "It does not take this request, so running again will not help. Check --api-url, or upgrade trial-link.",
     403: "It turns away some networks and cloud addresses, and running again will not help. Download "
@@ -70,7 +72,7 @@ class Api:
         return content
 
     def _refused(self, response: requests.Response) -> UnavailableError:
-        reason = one_line(strip_html(response.text[:20_000]))[:300] or response.reason
+        reason = one_line(strip_html(_STYLING.sub("", response.text[:20_000])))[:300] or response.reason
         return UnavailableError(
             f'{self._base_url} answered {response.status_code}: "{reason}". {_REFUSALS[response.status_code]} '
             "The registry is unchanged."

@@ -38,6 +38,9 @@ def sync(workspace: Workspace, service: api.Api, *, find_removed: bool = False, 
     """Fetch what changed since the snapshot's date and a share of the rest; or everything, if there is no registry."""
     try:
         return _sync(workspace, service, find_removed, allow_shrink)
+    except SuspiciousDataError:
+        shutil.rmtree(workspace.sync_pages)  # or the next attempt would read the same answer
+        raise
     except NotAStudyError as error:
         shutil.rmtree(workspace.sync_pages)
         raise UnavailableError(f"The API sent {error}. The registry is unchanged.") from error
@@ -93,10 +96,10 @@ def due_for_refresh(nct_ids: Collection[str], since: date, today: date) -> set[s
 
 def _refuse_many_missing(missing: Collection[str], asked: Collection[str]) -> None:
     """A day's share is too small for the check on the whole registry to notice."""
-    if len(missing) > max(_FEWEST_MISSING, _MOST_MISSING * len(asked)):
+    if len(missing) > max(_FEWEST_MISSING, _MOST_MISSING * len(asked)) or len(missing) == len(asked) > 1:
         raise SuspiciousDataError(
             f"The API did not send {len(missing):,} of the {len(asked):,} studies that it was asked for, such as "
-            f"{min(missing)}. The registry is unchanged. If they have really gone, pass --allow-shrink."
+            f"{min(missing)}. The registry is unchanged. Run again later. If they have gone, pass --allow-shrink."
         )
 
 

@@ -18,6 +18,7 @@ _SLIP_WORTH = 8
 _EVERY_WORD = 0.999
 _SHARES_NUMBER = 0.3
 _WORTH_PROPOSING, _PLAIN_BY_TEXT = 0.2, 0.9
+_LIKELIER_THAN_NOT = 0.5
 _SINGLES_OUT = {identity.identifier_shared: _SHARES_NUMBER, identity.name_shared: 0.6, titles.title_cosine: 0.9}
 _FOREIGN = "The title is not in English, so its words say little about the registry's."
 
@@ -149,14 +150,9 @@ def _audited(
 ) -> Verdict:
     chances, best = chances_of(candidates), by_text.best
     named = [candidate for candidate in candidates if candidate.declared_as]
-    standing = [candidate for candidate in named if candidate.nct_id not in rejected]
-    # A run of format 1 stored no `id_chance`, and its threshold is for the chance by text.
-    fitting = [
-        one for one in standing if not one.differs and (one.id_chance or chances[one.nct_id]) >= thresholds.confirm
-    ]
-    own = next(iter(fitting + standing), None)
-    others = _other_ids_in_words(record, named, own, fitting)
-    if own and fitting == [own]:
+    own = next((candidate for candidate in named if candidate.nct_id not in rejected), None)
+    others = _other_ids_in_words(record, named, own)
+    if own and _fits(own, chances[own.nct_id], len(record.declared), thresholds):
         declared, status = id_status_if_linked(record, own)
         is_retired = status == IdStatus.RETIRED
         opening = f"{declared} is now {own.nct_id}, which fits." if is_retired else "The list's ID fits."
@@ -169,9 +165,6 @@ def _audited(
     declared = (own or named[0]).declared_as if named else record.declared[0].nct_id
     if not named:
         reason, status = f"{declared} is not in this snapshot of the registry.", IdStatus.UNKNOWN
-    elif own and fitting:
-        reason, status = f"{declared} fits, but a row links to one study.", IdStatus.CONFLICT
-        by_text = replace(by_text, best=own, probability=chances[own.nct_id])
     elif own:
         doubt = differences_in_words(own) or f"That does not fit the record well enough.{leftovers_in_words(own)}"
         reason, status = f"{declared} is {what_it_is(own)}. {doubt}", IdStatus.CONFLICT
@@ -179,21 +172,25 @@ def _audited(
         reason, status = f"{declared} was rejected.", IdStatus.CONFLICT
     reason += others
     proposal = _proposal(candidates, {*rejected, *([own.nct_id] if own else [])})
-    if proposal and not fitting and not (own and best is own and not own.differs):
+    if proposal and not (own and best is own and not own.differs):
         reason += f" {proposal.nct_id} may be the trial."
         by_text = replace(by_text, best=proposal, probability=chances_of(candidates, rejected)[proposal.nct_id])
     return replace(by_text, decision=LinkDecision.REVIEW, reason=reason, declared_nct_id=declared, id_status=status)
 
 
-def _other_ids_in_words(
-    record: Record, named: Sequence[Candidate], own: Candidate | None, fitting: Sequence[Candidate]
-) -> str:
+def _fits(study: Candidate, by_text: float, ids_named: int, thresholds: Thresholds) -> bool:
+    """The check of IDs was fitted to rows with one. Of several, the text itself must favour the study."""
+    # A run of format 1 stored no `id_chance`, and its threshold is for the chance by text.
+    is_likely = (study.id_chance or by_text) >= thresholds.confirm
+    return is_likely and not study.differs and (ids_named == 1 or by_text > _LIKELIER_THAN_NOT)
+
+
+def _other_ids_in_words(record: Record, named: Sequence[Candidate], own: Candidate | None) -> str:
     """A paper may cite several trials, and each gets its finding."""
     first = own or next(iter(named), None)
     unknown = [one.nct_id for one in record.declared if one.nct_id not in {study.declared_as for study in named}]
     findings = {
-        "Also named, and fitting": [one.nct_id for one in fitting if one is not first],
-        "Also named, but not fitting well enough": [n.nct_id for n in named if n is not first and n not in fitting],
+        "Also named, but fitting less well": [one.nct_id for one in named if one is not first],
         "Also named, but not in this snapshot": unknown[0 if named else 1 :],
     }
     return "".join(f" {finding}: {', '.join(ids)}." for finding, ids in findings.items() if ids)

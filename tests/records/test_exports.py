@@ -62,6 +62,7 @@ def eu_register(titles):
         f"Link: https://example.invalid/trial/2020-001234-56/C{n}/\n\nA. Protocol Information\n"
         f"A.2 EudraCT number: 2020-001234-56\nA.3 Full title of the trial: {title}\n"
         f"A.3 Full title of the trial (es): Otro nombre\nA.5.2 US NCT (ClinicalTrials.gov registry) number: {NCT}\n"
+        "E.1.1 Medical condition(s) being investigated:\nE.1.2 Term: Gout\nE.1.2 Level: PT\n"
         "E.3 Principal inclusion criteria: Either of:\nA. Gout\nB. Urate: high\n"
         "E.3 Principal inclusion criteria (es): Gota\no urato\nE.7 Trial type and phase\n"
         "E.7.1 Human pharmacology (Phase I): No\nE.7.2 Therapeutic exploratory (Phase II): Yes\n\nP. End of Trial\n\n"
@@ -105,6 +106,32 @@ def test_a_file_that_is_cut_short_is_named(tmp_path, write):
         read(tmp_path, text[: text.index("back pain")])
 
 
+@pytest.mark.parametrize("write", [ris, nbib])
+def test_joined_files_lose_no_record(tmp_path, write):
+    one = "\ufeff" + write([TITLE]).removeprefix("Provider: a library\n\n")
+    assert len(read(tmp_path, one * 3).records) == 3
+
+
+@pytest.mark.parametrize(
+    ("lines", "title", "identifiers"),
+    [
+        ("TY  - BOOK\nBT  - Gout", "Gout", ()),
+        ("TY  - JOUR\nVL  - 3", "", ()),
+        ("TY  - JOUR\nTI  - Gout\nAN  - 90001\nDB  - PubMed", "Gout", ("PMID:90001",)),
+        ("TY  - JOUR\nTI  - Gout\nAN  - 90001\nDB  - Embase", "Gout", ()),
+        (f"TY  - JOUR\nTI  - Gout\nC2  - 90001\nDB  - Scopus\nN1  - References: {NCT}", "Gout", ("PMID:90001",)),
+    ],
+)
+def test_dialects_of_ris(tmp_path, lines, title, identifiers):
+    (record,) = read(tmp_path, f"{lines}\nER  - \n").records
+    assert (record.title, record.trial.identifiers, record.declared) == (title, identifiers, [])
+
+
+def test_endnotes_pmid(tmp_path):
+    more = "<accession-num>90001</accession-num><remote-database-provider>NLM</remote-database-provider></record>"
+    assert read(tmp_path, endnote([TITLE]).replace("</record>", more)).records[0].trial.identifiers == ("PMID:90001",)
+
+
 def test_ictrp_may_lack_its_closing_tag(tmp_path):
     (record,) = read(tmp_path, ictrp([TITLE]).removesuffix("</Trials_downloaded_from_ICTRP>")).records
     assert (record.record_id, record.trial.identifiers) == ("ISRCTN12345670", ("EM1001", "ISRCTN12345670"))
@@ -117,7 +144,7 @@ def test_a_cited_papers_number_is_not_the_papers_own(tmp_path):
 def test_the_eu_registers_countries_translations_and_lettered_criteria(tmp_path):
     first, second = read(tmp_path, eu_register([TITLE, TITLE])).records
     assert (first.record_id, second.record_id) == ("2020-001234-56-C0", "2020-001234-56-C1")
-    assert (first.trial.titles, first.trial.phases) == ([TITLE], (2,))
+    assert (first.trial.titles, first.trial.phases, first.trial.conditions) == ([TITLE], (2,), "Gout")
     assert first.trial.criteria == "inclusion criteria:\nEither of:\nA. Gout\nB. Urate: high"
 
 
@@ -160,7 +187,14 @@ def test_a_format_that_is_not_read_is_named(tmp_path, text, name):
 
 @pytest.mark.parametrize(
     ("own", "note", "declared"),
-    [("", f"Registered as {NCT}.", [NCT]), ("", f"Replaces {NCT}; see {NCT}", []), (HIP, NCT, [HIP])],
+    [
+        ("", f"Registered as {NCT}.", [NCT]),
+        ("", f"Replaces {NCT}; see {NCT}", []),
+        ("", f"{NCT} is the parent study", []),
+        ("", f"Competes with {NCT}", []),
+        ("", f"Registered with {NCT}", [NCT]),
+        (HIP, NCT, [HIP]),
+    ],
 )
 def test_a_number_in_a_note_is_declared_unless_it_is_anothers(tmp_path, own, note, declared):
     (record,) = read_list(write_table(tmp_path / "a.csv", [("NCT", "Title", "Notes"), (own, TITLE, note)])).records
@@ -173,10 +207,12 @@ def test_each_number_that_a_paper_cites_is_audited(office):
         ("ID", "Title", "Abstract"),
         ("own", title, f"Unlike {ADJUVANT} and {NCT}, this trial ({NEOADJUVANT}) came first."),
         ("review", "Targeted drugs: a narrative review", f"We discuss {VERITY} and {HIP}."),
+        ("pooled", f"{title}: a pooled analysis", f"Registered as {NEOADJUVANT}."),
     ]
     write_table(office.list, rows)
     office.match()
     own, review = (office.links()[name] for name in ("own", "review"))
     assert (own["nct_id"], own["id_status"], review["decision"]) == (NEOADJUVANT, "confirmed", "review")
-    assert f"not fitting well enough: {ADJUVANT}." in own["reason"] and f"snapshot: {NCT}." in own["reason"]
+    assert f"fitting less well: {ADJUVANT}." in own["reason"] and f"snapshot: {NCT}." in own["reason"]
+    assert office.links()["pooled"]["decision"] == "review"
     assert VERITY in review["reason"] and HIP in review["reason"]

@@ -25,7 +25,9 @@ class Service(BaseHTTPRequestHandler):
         if fault == "hang":
             return time.sleep(1)
         if fault:
-            return self.reply(fault, "Not so: <b>fields</b>", {"Retry-After": "1"} if fault == 429 else {})
+            return self.reply(
+                fault, "Not so: <style>b {}</style><b>fields</b>", {"Retry-After": "1"} if fault == 429 else {}
+            )
         pages = [state.everything] if query["fields"].endswith("nctId") or "filter.ids" in query else state.pages
         studies = [s for s in pages[number] if s["identificationModule"]["nctId"] in query.get("filter.ids", str(s))]
         more = {"nextPageToken": str(number + 1)} if number + 1 < len(pages) else {}
@@ -124,7 +126,10 @@ def test_changes_with_no_new_date_and_removals_are_found(api):
     assert "0 new, 29 changed, 1 removed" in api.sync().stderr
     api.everything, api.today = [], api.today + timedelta(20)
     assert "did not send" in api.sync(expect=5).stderr
-    assert len(api.titles()) == 29
+    api.everything = [bare(f"NCT97{number:06}", "Derived") for number in range(1, 30)]
+    assert "29 studies (0 new, 0 changed, 0 removed)" in api.sync().stderr
+    api.everything, api.today = [], api.today + timedelta(5)
+    assert "did not send" in api.sync(expect=5).stderr
 
 
 @pytest.mark.parametrize(("status", "advice"), [(400, "--api-url"), (403, "format=json.zip")])

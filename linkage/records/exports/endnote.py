@@ -1,13 +1,25 @@
 """EndNote's XML."""
 
+from collections.abc import Iterable
+from itertools import chain
+from xml.etree.ElementTree import Element
+
 from linkage.records.exports.elements import ROOT, elements, texts
-from linkage.records.exports.export import Export
+from linkage.records.exports.export import Export, pubmed_numbers
+
+
+def _values(record: Element, place: str) -> Iterable[str]:
+    if place != "PMID":
+        return texts(record, place)
+    databases = chain(texts(record, "remote-database-provider"), texts(record, "remote-database-name"))
+    return pubmed_numbers(texts(record, "accession-num"), databases)
+
 
 EXPORT = Export(
     name="EndNote XML",
     mark=ROOT + r"xml>\s*<records",
     entries=lambda text: elements(text, "record"),
-    values=texts,
+    values=_values,
     fields={
         "Record ID": "rec-number",
         "Title": "titles/title",
@@ -15,8 +27,10 @@ EXPORT = Export(
         "Authors": "contributors/authors/author",
         "Journal": "titles/secondary-title",
         "Published": "dates/year",
+        "PMID": "PMID",
         "DOI": "electronic-resource-num",
         "Accession": "accession-num",
+        "Index terms": "keywords/keyword",
         "Notes": "notes | research-notes",
         "URL": "urls/related-urls/url | urls/web-urls/url",
     },

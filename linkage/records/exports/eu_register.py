@@ -21,6 +21,7 @@ def _records(text: str) -> Iterator[dict[str, list[str]]]:
         if "A.2" in record and "N." not in record and "P." not in record:
             raise ValueError(f"The record of {record['A.2'][0].strip()} ends early")
         record["Phase"] = [phase for key, phase in _PHASES.items() if "Yes" in "".join(record[key])]
+        record["Terms"] = re.findall(r"(?m)^E\.1\.2 Term:(.*)", block)
         country = re.findall(r"/trial/[\d-]+/(\w+)", "".join(record["Link"]))
         record["Record"] = ["-".join([record["EudraCT Number"][0].strip(), *country])]
         yield record
@@ -64,7 +65,7 @@ EXPORT = Export(
         "Phase": "Phase",
         "Start date": "Start Date",
         "Target size": "F.4.2.2",
-        "Medical condition": "E.1.1 | Medical condition",
+        "Medical condition": "E.1.1 | Terms | Medical condition",
         "Product": "D.3.1 | D.3.2 | D.3.8",
         "Objective": "E.2.1",
         "Inclusion criteria": "E.3",

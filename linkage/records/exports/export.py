@@ -10,6 +10,7 @@ from linkage.errors import InputError
 from linkage.records.rows import RawRows, Row
 
 HEAD = 10_000
+_ADVICE = "Export it again, or if several were joined, match each as a list of its own."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +31,8 @@ class Export:
         return bool(re.search(self.mark, text[:HEAD]))
 
     def read(self, source: Path, text: str) -> RawRows:
-        return RawRows(self._rows(source, text), self.name, header_is_first=True)
+        # Files that were joined have a byte-order mark where each began.
+        return RawRows(self._rows(source, text.replace("\ufeff", "\n")), self.name, header_is_first=True)
 
     def _rows(self, source: Path, text: str) -> Iterator[Row]:
         """An entry's line is its place in the file. A place may be several, with " | " between them."""
@@ -53,10 +55,16 @@ class Export:
         return "\n".join(dict.fromkeys(filter(None, found)))
 
     def _damaged(self, source: Path, cause: str) -> InputError:
-        return InputError(f"{source} is {self.name}, but damaged or cut short. {cause[:300]}. Export it again.")
+        return InputError(f"{source} is {self.name}, but damaged or cut short. {cause[:300]}. {_ADVICE}")
 
 
 def tagged_values(entry: Mapping[str, Any], tag: str) -> list[str]:
     """For entries that are dicts, of a text or several."""
     found = entry.get(tag, [])
     return [found] if isinstance(found, str) else found
+
+
+def pubmed_numbers(accessions: Iterable[str], databases: Iterable[str]) -> list[str]:
+    """An accession number is a PMID only in a record that came from PubMed."""
+    is_pubmed = re.search(r"(?i)\b(?:pubmed|nlm|medline)\b", " ".join(databases))
+    return [number for number in accessions if is_pubmed and number.strip().isdecimal()]

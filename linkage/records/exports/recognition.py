@@ -13,6 +13,7 @@ _UNREAD = {
     "XML of an unknown kind": r"\A\s*<(?:\?xml|!DOCTYPE|[\w:]{4,}[^<>]*>\s*<\w)",
     "BibTeX": r"(?mi)\A(?:\s*%.*\n)*\s*@[a-z]+\s*\{",
     "EndNote's tagged text (.enw)": r"\A\s*%0 ",
+    "the Cochrane Library's plain text": r"\A\s*Record #1 of ",
     "Web of Science's tagged text": r"\A\s*FN .*\nVR ",
     "PubMed's summary or abstract text": r"\A\s*1[.:] [\s\S]*\bPMID: \d",
 }
