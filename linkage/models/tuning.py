@@ -36,12 +36,19 @@ class Example:
         return max(len(first) + len(second) for first, second in self.pairs)
 
 
-def fine_tune(base: str, examples: Sequence[Example], *, device: str = "cpu", seed: int = 0) -> Network:
-    """One pass over `examples`, in their order but for local sorting. Every example has the same number of pairs."""
+def fine_tune(
+    base: str, examples: Sequence[Example], *, device: str = "cpu", seed: int = 0, frozen_share: float = 0
+) -> Network:
+    """One pass over `examples`, in their order but for local sorting. Every example has the same number of pairs.
+
+    The lowest `frozen_share` of the layers is left as it is, which saves their part of the backward pass.
+    """
     torch.manual_seed(seed)
     model, tokenizer = load_classifier(base)
     model.set_attn_implementation("eager")  # the fused kind's backward pass is slow on a CPU
-    config = LoraConfig(task_type="SEQ_CLS", r=_RANK, lora_alpha=2 * _RANK, target_modules="all-linear")
+    linear = [name for name, layer in model.base_model.named_modules() if isinstance(layer, torch.nn.Linear)]
+    adapted = linear[int(frozen_share * len(linear)) :] if frozen_share else "all-linear"
+    config = LoraConfig(task_type="SEQ_CLS", r=_RANK, lora_alpha=2 * _RANK, target_modules=adapted)
     where = resolve_device(device)
     network = Network(get_peft_model(model, config), tokenizer, "pair").to(where).train()
     for layer in network.modules():

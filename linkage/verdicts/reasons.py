@@ -7,6 +7,7 @@ from linkage.evidence import close_reading, identity, subject, titles
 from linkage.evidence.kind import Evidence
 from linkage.ranking.candidate import Candidate
 
+READS_DIFFERENTLY = 0.1
 _MOST_NAMED = 3
 _LONGEST_TITLE = 160
 # Each is said only when the evidence itself shows it, whatever weight the model gave it.
@@ -37,7 +38,7 @@ _TELLING = 0.4
 _SHORTFALLS = {
     "another phase": (subject.phase_agrees, -0.5),
     "another sponsor": (identity.sponsor_agrees, 0.5),
-    "a title that reads differently": (close_reading.title_score, 0.1),
+    "a title that reads differently": (close_reading.title_score, READS_DIFFERENTLY),
     "different criteria": (close_reading.criteria_score, 0.2),
     "no site of this name": (close_reading.site_listed, 0.5),
 }

@@ -3,6 +3,7 @@
 import gc
 import logging
 import re
+import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -19,7 +20,7 @@ from linkage.ranking.model import DecisionModel
 from linkage.records.reader import read_list
 from linkage.records.record import Trial
 from linkage.registry.build import open_registry
-from linkage.settings import Models
+from linkage.settings import DEFAULT_ENCODER, Models
 from linkage.text.identifiers import codes_in
 from linkage.training.examples import Example
 from linkage.workspace.layout import Workspace
@@ -38,7 +39,9 @@ _STAGES = {
     "Without the reranker on titles": [close_reading.title_score, close_reading.title_score_lead],
     "Without any close reading": CLOSE,
 }
-_TABLES = ("lists", "ids", "export", "pairs", "settings", "stages")
+_TABLES = ("lists", "ids", "export", "pairs", "settings", "stages", "encoders")
+_ENCODERS = (DEFAULT_ENCODER, "sentence-transformers/paraphrase-mpnet-base-v2")
+_SHARE_INDEXED = 0.1
 _COPIED_TITLES = 200
 _MINIMAL_PAIRS = 1_000
 
@@ -46,8 +49,8 @@ _MINIMAL_PAIRS = 1_000
 class Measurement:
     """Each public method gives the page's table of that name."""
 
-    def __init__(self, folder: Path, workspace: Workspace, engine: Engine, indexed: Path | None = None) -> None:
-        self._folder, self._workspace, self.engine, self._indexed = folder, workspace, engine, indexed
+    def __init__(self, folder: Path, workspace: Workspace, engine: Engine, small: Path | None = None) -> None:
+        self._folder, self._workspace, self.engine, self._small = folder, workspace, engine, small
         self._tests = {
             name: examples_of(folder, name, engine.registry, for_testing=True) for name in (*WEIGHTS, EXPORT, IDS)
         }
@@ -56,8 +59,12 @@ class Measurement:
     @cached_property
     def training(self) -> Training:
         registry = self.engine.registry
-        # Many lists copy their titles from the registry, and none of the labelled ones does.
-        copied = [example_of(title, n, n, 0.5) for n, title in titles_of(registry, for_testing=False)[:_COPIED_TITLES]]
+        # Many lists copy the registry's brief or official titles, and none of the labelled ones does.
+        drawn = [nct_id for nct_id, _ in titles_of(registry, for_testing=False)[:_COPIED_TITLES]]
+        studies = registry.studies(drawn)
+        copied = [
+            example_of(studies[n].titles[-(at % 2)], n, n, 0.5) for at, n in enumerate(drawn) if studies[n].titles
+        ]
         with_ids = examples_of(self._folder, IDS, registry, for_testing=False)
         return Training.on(self._tuning + copied, with_ids, self.engine)
 
@@ -93,12 +100,23 @@ class Measurement:
             "Titles only": self._link(self._altered(lambda trial: Trial(title=trial.title))),
             f"Threshold for {_FULL_REGISTRY:,} studies": larger,
         }
-        if self._indexed:
-            with open_registry(space := Workspace(self._indexed)) as registry:
-                engine = replace(Engine.of(space, registry, Models()), model=self.engine.model)
-                name = f"Semantic index over {engine.index.coverage:.0%} of the studies"
-                runs[name] = [one.scored for one in link(self._main, engine)]
         return tables.in_brief(runs)
+
+    def encoders(self) -> str:
+        """The whole job with each encoder, on a registry that is small enough to index for each."""
+        answers = {row["nct_id"] for row in truth_of(self._folder, MAIN_LIST).values()}
+        with tempfile.TemporaryDirectory() as folder:
+            space = thinned(self._workspace, self._small or Path(folder), _SHARE_INDEXED, answers)
+            shutil.copy(self._workspace.score_cache, space.score_cache)
+            runs = {}
+            with open_registry(space) as registry:
+                for encoder in (None, *_ENCODERS):
+                    engine = Engine.of(space, registry, Models(encoder=encoder or DEFAULT_ENCODER))
+                    if encoder:
+                        engine.index.update()
+                    name = f"`{encoder.partition('/')[2]}`" if encoder else "No index"
+                    runs[name] = [one.scored for one in link(self._main, replace(engine, model=self.engine.model))]
+                return f"{tables.in_brief(runs)}\n\nThat registry has {registry.snapshot.studies:,} studies."
 
     def stages(self) -> str:
         runs = {"trial-link": self._link(self._main)}
@@ -147,12 +165,12 @@ def _letters(text: str) -> str:
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--workspace", type=click.Path(exists=True, path_type=Path), required=True, help="With the registry.")
-@click.option("--indexed", type=click.Path(exists=True, path_type=Path), help="A copy of it, after `trial-link index`.")
+@click.option("--small", type=click.Path(path_type=Path), help="Keep the encoders' small workspace in this new folder.")
 @click.option("--page", type=click.Path(exists=True, path_type=Path), default="docs/accuracy.md", show_default=True)
 @click.option("--save-model", type=click.Path(path_type=Path), help="Train a new model, write it here, and measure it.")
 @click.option("--table", "names", type=click.Choice(_TABLES), multiple=True, default=_TABLES, help="[default: all]")
 def main(
-    folder: Path, workspace: Path, indexed: Path | None, page: Path, save_model: Path | None, names: tuple[str, ...]
+    folder: Path, workspace: Path, small: Path | None, page: Path, save_model: Path | None, names: tuple[str, ...]
 ) -> None:
     """Rewrite the page's figures from the labelled lists in FOLDER."""
     gc.set_threshold(100_000)
@@ -165,7 +183,7 @@ def main(
 
     space = Workspace(workspace)
     with open_registry(space) as registry:
-        measurement = Measurement(folder, space, Engine.of(space, registry, Models(), shipped_only=True), indexed)
+        measurement = Measurement(folder, space, Engine.of(space, registry, Models(), shipped_only=True), small)
         if save_model:
             measurement.engine = replace(measurement.engine, model=measurement.training.model())
             write("growth")

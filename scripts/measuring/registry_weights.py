@@ -20,7 +20,7 @@ from scripts.measuring.usage_training import train_usage
 @click.option("--output", type=click.Path(path_type=Path), required=True, help="A folder, such as linkage/weights.")
 @click.option("--exclude", type=click.Path(exists=True, path_type=Path), help="A folder of *.truth.csv to keep out.")
 @click.option("--base", default=DEFAULT_PAIR_BASE, show_default=True)
-@click.option("--studies", type=click.IntRange(1), default=12_000, show_default=True)
+@click.option("--studies", type=click.IntRange(1), default=36_000, show_default=True)
 @click.option("--device", default="cpu", show_default=True)
 def main(workspace: Path, output: Path, exclude: Path | None, base: str, studies: int, device: str) -> None:
     """Learn the table of abbreviations and the usage of words, and fine-tune the reranker."""
@@ -34,7 +34,7 @@ def main(workspace: Path, output: Path, exclude: Path | None, base: str, studies
         train_usage(registry, output / WORD_USAGE.name, answers)
         adapter = output / RERANKER_ADAPTER.name
         learnt = train_reranker(registry, base, adapter, studies=studies, excluded=answers, device=device)
-    click.echo(f"Learnt {short_forms:,} abbreviations, and the titles of {learnt:,} studies.", err=True)
+    click.echo(f"Learnt {short_forms:,} abbreviations, and the wording of {learnt:,} studies.", err=True)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from linkage.differences.usage import shipped_usage
 from linkage.profiles.lexicon import Lexicon
@@ -41,7 +42,7 @@ class WordChanges:
             all(is_kind(old) == is_kind(new) for is_kind in (lexicon.is_treatment, lexicon.is_disease, str.isalpha))
             and abs(lexicon.rarity(old) - lexicon.rarity(new)) < _SIMILAR_RARITY
             and new not in self._usage.synonyms.get(old, ())
-            and len(commonprefix([old, new])) < _SAME_ROOT
+            and Prefix.similarity(old, new) < _SAME_ROOT
         )
 
     def _telling_term(self, word: str) -> str:

@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 
 from click.testing import CliRunner
@@ -9,7 +10,9 @@ from linkage.results.store import rewriting
 from linkage.workspace.layout import Workspace
 from scripts.measuring import accuracy, registry_weights
 from scripts.measuring.benchmark_lists import is_for_testing
-from scripts.measuring.reranker_training import title_examples
+from scripts.measuring.reranker_training import study_examples
+from scripts.measuring.word_changes import WordChanges
+from tests.conftest import DISEASES, TREATMENTS
 from tests.helpers import ROOT, write_table
 
 
@@ -51,11 +54,21 @@ def test_a_model_that_is_no_better_is_dropped(crowded):
 def test_the_reranker_never_sees_excluded_studies(crowded, tmp_path):
     excluded = {nct_id for nct_id, parts in crowded.studies.items() if parts[1] == "Asthma"}
     with Registry(Workspace(crowded.workspace)) as registry:
-        seen = [str(title_examples(registry, 100, left_out)) for left_out in (set(), excluded)]
+        seen = [str(study_examples(registry, 100, left_out)) for left_out in (set(), excluded)]
     assert ["asthma" in text for text in seen] == [True, False]
     arguments = ["--workspace", crowded.workspace, "--output", tmp_path / "weights", "--studies", "10"]
-    assert "titles of 10 studies" in CliRunner().invoke(registry_weights.main, list(map(str, arguments))).stderr
+    assert "wording of 10 studies" in CliRunner().invoke(registry_weights.main, list(map(str, arguments))).stderr
     assert (tmp_path / "weights/reranker/adapter_model.safetensors").stat().st_size < 2e6
+
+
+def test_a_changed_word_is_of_the_same_kind_and_new_to_both_texts(crowded):
+    with Registry(Workspace(crowded.workspace)) as registry:
+        changes = WordChanges(registry.query("SELECT search_title FROM profiles")[0].to_pylist(), registry.lexicon)
+    two = "aspirin or lithium against gout", "aspirin for gout in women"
+    made = {changes.of(*two, random.Random(seed)) for seed in range(60)}
+    assert {old for old, _ in made} == {"aspirin", "gout"}
+    assert all(new.title() in (TREATMENTS if old == "aspirin" else DISEASES) for old, new in made)
+    assert not {new for _, new in made} & {"aspirin", "lithium", "gout"}
 
 
 def test_a_weakly_confirmed_id_is_no_label(crowded):

@@ -56,3 +56,14 @@ def test_a_slip_is_repaired_only_towards_a_confident_match(score, link, decision
     record = read_list(pl.DataFrame({"Title": ["Tea for gout"], "NCT ID": ["NCT98234107"]})).records[0]
     found = [Candidate("NCT98234170", ["lexical"], {}, score)]
     assert decide(record, found, Thresholds(link, 0.1, 0.05)).decision == decision
+
+
+@pytest.mark.parametrize("nct_id", ["", "NCT98234170"])
+@pytest.mark.parametrize(
+    ("cosine", "reads", "decision"), [(0.9, 0.05, "review"), (0.9, 0.5, "linked"), (0.4, 0.05, "linked")]
+)
+def test_nearly_the_same_words_that_read_differently_are_not_linked(nct_id, cosine, reads, decision):
+    record = read_list(pl.DataFrame({"Title": ["Tea for gout"], "NCT ID": [nct_id]})).records[0]
+    evidence = {KINDS["title_cosine"]: cosine, KINDS["title_score"]: reads}
+    found = [Candidate("NCT98234170", ["lexical"], evidence, 8.0, declared_as=nct_id or None)]
+    assert decide(record, found, Thresholds(0.9, 0.1, 0.5)).decision == decision
