@@ -111,7 +111,7 @@ class Measurement:
             runs = {}
             with open_registry(space) as registry:
                 for encoder in (None, *_ENCODERS):
-                    engine = Engine.of(space, registry, Models(encoder=encoder or DEFAULT_ENCODER))
+                    engine = Engine.of(space, registry, Models(encoder=encoder) if encoder else Models())
                     if encoder:
                         engine.index.update()
                     name = f"`{encoder.partition('/')[2]}`" if encoder else "No index"

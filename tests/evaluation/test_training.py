@@ -12,7 +12,7 @@ from scripts.measuring import accuracy, registry_weights
 from scripts.measuring.benchmark_lists import is_for_testing
 from scripts.measuring.reranker_training import study_examples
 from scripts.measuring.word_changes import WordChanges
-from tests.conftest import DISEASES, TREATMENTS
+from tests.conftest import DISEASES, SMALL_ENCODER, TREATMENTS
 from tests.helpers import ROOT, write_table
 
 
@@ -87,6 +87,7 @@ def test_a_weakly_confirmed_id_is_no_label(crowded):
 def test_one_command_fills_the_accuracy_page(crowded, tmp_path, monkeypatch):
     monkeypatch.setattr(accuracy, "_COPIED_TITLES", 5)
     monkeypatch.setattr(accuracy, "_MINIMAL_PAIRS", 10)
+    monkeypatch.setattr(accuracy, "_ENCODERS", [SMALL_ENCODER])
     rows = terse_rows(crowded, 50)
     lists = {
         "trials": rows[:40],

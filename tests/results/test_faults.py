@@ -11,7 +11,12 @@ from linkage.workspace.layout import Workspace
 from tests.helpers import DEMO_DUMP, KILL_AFTER, append, drop_lines, edit, run
 
 # The kernel refuses to let any file pass this size, as it does when a disk is full.
-FILL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
+# Under the limit Python would store bytecode that is cut short, and break every later test that imports it.
+FILL_DISK = """
+import resource, sys
+sys.dont_write_bytecode = True
+resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+"""
 HOLD_OPEN = """
 import duckdb, sys
 connection = duckdb.connect(sys.argv[1], read_only=True)
