@@ -65,7 +65,10 @@ class Registry:
             return self._connection.sql(query).to_arrow_table()
 
     def studies(self, nct_ids: Collection[str], columns: Sequence[str] = ALL_FIELDS) -> dict[str, Study]:
-        found = self.query(f"SELECT {', '.join(columns)} FROM studies SEMI JOIN wanted ON nct_id = key", nct_ids)
+        """A registry that an earlier release made lacks the later columns, which then keep their defaults."""
+        stored = self.query("FROM studies LIMIT 0").column_names
+        selected = ", ".join(column for column in columns if column in stored)
+        found = self.query(f"SELECT {selected} FROM studies SEMI JOIN wanted ON nct_id = key", nct_ids)
         return {row["nct_id"]: Study(**row) for row in found.to_pylist()}
 
     def study_table(self, nct_ids: Collection[str]) -> pl.DataFrame:
