@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from linkage.engine import Engine
+from linkage.institution.learning import SiteOptions
 from linkage.pipeline import Job, link_list
 from linkage.ranking.model import check_target_precision
 from linkage.records.reader import ReadOptions, read_list
@@ -47,17 +48,20 @@ def match(
     sheet: str | None = None,
     day_first: bool | None = None,
     target_precision: float = DEFAULT_TARGET_PRECISION,
-    site: str | None = None,
+    site: str | Sequence[str] | None = None,
     max_registry_age: int | None = None,
     allow_shrink: bool = False,
     keep_runs: int = DEFAULT_KEEP_RUNS,
     models: Models | None = None,
+    not_site: str | Sequence[str] | None = None,
+    learn_site: bool = True,
 ) -> MatchResult:
     """Do what `trial-link match` does. Expected failures raise a `TrialLinkError`."""
     started_at, source = datetime.now(UTC), source if isinstance(source, pl.DataFrame) else Path(source)
     file_name = source.name if isinstance(source, Path) else None
     name = list_name or Path(file_name or "list").stem
     check_target_precision(target_precision)
+    institution = SiteOptions(_names(site), _names(not_site), learn_site)
     folder = Path(workspace or default_workspace())
     if output:
         check_table_file(Path(output))
@@ -65,7 +69,7 @@ def match(
         check_destination(Path(output), [*lists, *(dump_files(Path(aact)) if aact else [])], folder)
     listing = read_list(source, ReadOptions(encoding=encoding, sheet=sheet, columns=columns or {}, day_first=day_first))
     log.info("Read %s rows (%s). Columns: %s", f"{len(listing.records):,}", listing.form, listing.describe_mapping())
-    job = Job(name, listing, file_name, target_precision, max(1, keep_runs), started_at)
+    job = Job(name, listing, file_name, target_precision, max(1, keep_runs), started_at, institution)
 
     space = Workspace(folder, create=bool(aact))
 
@@ -74,7 +78,7 @@ def match(
             ingest(space, Path(aact), allow_shrink=allow_shrink, verify=verify)
         with open_registry(space) as registry:
             guards.refuse_old_registry(registry.snapshot, max_registry_age)
-            link_list(job, Engine.of(space, registry, models or Models(), site or ""), space)
+            link_list(job, Engine.of(space, registry, models or Models()), space)
 
     with space.lock("job"):
         guards.check_list(space, name, listing.records, allow_shrink=allow_shrink)
@@ -92,3 +96,7 @@ def match(
         if output:
             write_frame(result.links, Path(output))
     return result
+
+
+def _names(given: str | Sequence[str] | None) -> list[str]:
+    return list(filter(None, [given] if isinstance(given, str) else given or ()))

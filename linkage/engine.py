@@ -18,19 +18,14 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Engine:
-    """`site` is the name of the user's institution."""
-
     registry: Registry
     index: SemanticIndex
     readers: Readers
     model: DecisionModel
     is_trained: bool = False
-    site: str = ""
 
     @classmethod
-    def of(
-        cls, workspace: Workspace, registry: Registry, models: Models, site: str = "", *, shipped_only: bool = False
-    ) -> Self:
+    def of(cls, workspace: Workspace, registry: Registry, models: Models, *, shipped_only: bool = False) -> Self:
         is_trained = workspace.decision_model.exists() and not shipped_only
         model = DecisionModel.load(workspace.decision_model if is_trained else DECISION_MODEL)
         readers = Readers(models, workspace.score_cache)
@@ -38,17 +33,18 @@ class Engine:
         index.fill_small_gap()
         advice = "" if index.coverage == 1 else " `trial-link index` adds the rest."
         log.info("The semantic index covers %d%% of the registry.%s", int(100 * index.coverage), advice)
-        return cls(registry, index, readers, model, is_trained, site)
+        return cls(registry, index, readers, model, is_trained)
 
     @property
     def identity(self) -> str:
-        """Changes when anything here could give a record other candidates or scores."""
-        parts = self.registry.snapshot.fingerprint, self.registry.snapshot.recipe, self.index.version
-        return digest(*parts, self.readers.identity, self.model.identity, self.site)
+        """Changes when anything here, but for edits to the registry's studies, could give a record other scores."""
+        parts = self.registry.snapshot.recipe, int(100 * self.index.coverage)
+        return digest(*parts, self.readers.identity, self.model.identity)
 
     def facts(self) -> dict[str, object]:
         """Its columns of the view `runs`."""
         return {
+            "registry": self.registry.snapshot.fingerprint,
             "registry_date": self.registry.snapshot.snapshot_date,
             "registry_studies": self.registry.snapshot.studies,
             "semantic_coverage": self.index.coverage,

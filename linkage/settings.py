@@ -1,6 +1,7 @@
 """Which models run, and where."""
 
 import os
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,3 +42,8 @@ def model_cache() -> Path:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def command_hint(command: str, workspace: Path) -> str:
+    elsewhere = "" if workspace == Path(default_workspace()) else f" --workspace {shlex.quote(str(workspace))}"
+    return f"trial-link {command}{elsewhere}"

@@ -1,6 +1,8 @@
 """The commands of the nightly job."""
 
 import json
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +10,9 @@ import click
 
 from linkage.cli import options
 from linkage.cli.options import PATH, Output
-from linkage.cli.printing import command_hint
-from linkage.settings import DEFAULT_API_URL, DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models
+from linkage.settings import DEFAULT_API_URL, DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models, command_hint
 
+_NEEDS_A_PERSON = 10
 _DUMP = "ClinicalTrials.gov's JSON, or AACT's flat files: a zip, a folder or a .json file."
 
 
@@ -27,34 +29,57 @@ _DUMP = "ClinicalTrials.gov's JSON, or AACT's flat files: a zip, a folder or a .
     show_default=True,
     help="The share of automatic links that should be right. A higher one sends more rows to review.",
 )
-@click.option("--site", help="Your institution's name, to show whether it is among a study's sites.")
+@click.option("--site", multiple=True, metavar="NAME", help="A name of your institution, beside those that are learnt.")
+@click.option("--not-site", multiple=True, metavar="NAME", help="A site or sponsor that is not your institution.")
+@click.option("--learn-site/--no-learn-site", default=True, help="Learn the institution from the list. [default: yes]")
+@click.option("--quiet", is_flag=True, help="Print only what is new and needs a person.")
+@click.option(
+    "--attention-exit-code", is_flag=True, help=f"Exit with {_NEEDS_A_PERSON} if anything new needs a person."
+)
 @click.option("--summary", "summary_file", type=Output(), help="A JSON file for the summary, or - for standard output.")
 @click.option("--max-registry-age", type=click.IntRange(0), metavar="DAYS", help="Stop if the registry is older.")
 @options.allow_shrink
 @click.option("--keep-runs", type=click.IntRange(1), default=DEFAULT_KEEP_RUNS, show_default=True, help="Of each list.")
 @options.models("encoder", "reranker", "outcome_model")
-def match(summary_file: Path | None, **arguments: Any) -> None:
+def match(summary_file: Path | None, quiet: bool, attention_exit_code: bool, **arguments: Any) -> None:
     """Give each row of a list its NCT ID.
 
     \b
     trial-link match --input list.txt --output links.csv
     """
     from linkage import api
-    from linkage.results.summary import in_lines
+    from linkage.cli.quiet import only_new_warnings
+    from linkage.results.attention import attention_in_lines
     from linkage.workspace.files import write_json
 
-    summary = api.match(**arguments).summary
+    workspace, job = arguments["workspace"], arguments["list_name"] or arguments["source"].stem
+    with only_new_warnings(workspace, job) if quiet else nullcontext():
+        summary = api.match(**arguments).summary
     if summary_file == Path("-"):
         click.echo(json.dumps(summary, indent=1))
     elif summary_file:
         write_json(summary_file, summary)
-    workspace, output = arguments["workspace"], arguments["output"]
-    lines = in_lines(summary)
-    lines.append(f"The links are in {output}." if output else "Add --output links.csv for a file of the links.")
-    if summary["review"]:
-        lines.append(f"Settle the doubtful rows:  {command_hint('review', workspace)}")
-    lines.append(f"See the IDs to correct:    {command_hint('sql ids-to-correct', workspace)}")
-    click.echo("\n".join(lines), err=True)
+    attention = summary["needs_attention"]
+    for line in attention_in_lines(job, attention) if quiet else _in_full(summary, workspace, arguments["output"]):
+        click.echo(line, err=True)
+    if attention and attention_exit_code:
+        sys.exit(_NEEDS_A_PERSON)
+
+
+def _in_full(summary: dict[str, Any], workspace: Path, output: Path | None) -> list[str]:
+    from linkage.results.summary import in_lines
+
+    missing = summary["missing_from_list"]
+    steps = {
+        "Settle the doubtful rows:": "review" * bool(summary["review"]),
+        "See the IDs to correct:": "sql ids-to-correct",
+        f"Open studies not listed ({missing:,}):": "sql missing-from-list" * bool(missing),
+    }
+    return [
+        *in_lines(summary),
+        f"The links are in {output}." if output else "Add --output links.csv for a file of the links.",
+        *(f"{step:<31} {command_hint(command, workspace)}" for step, command in steps.items() if command),
+    ]
 
 
 @click.command()

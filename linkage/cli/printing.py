@@ -1,16 +1,15 @@
-"""Rows on standard output."""
+"""Rows on standard output, or in a file."""
 
 import json
-import shlex
 import shutil
 import sys
 from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import click
-
-from linkage.settings import default_workspace
 
 _NARROWEST_COLUMN = 14
 
@@ -30,9 +29,18 @@ def print_rows(headers: Sequence[str], rows: Sequence[Sequence[Any]], form: str 
         click.echo(_table(headers, rows))
 
 
-def command_hint(command: str, workspace: Path) -> str:
-    elsewhere = "" if workspace == Path(default_workspace()) else f" --workspace {shlex.quote(str(workspace))}"
-    return f"trial-link {command}{elsewhere}"
+def write_rows(headers: Sequence[str], rows: Sequence[Sequence[Any]], path: Path) -> None:
+    """Numbers and dates keep their types. Whatever else is not text is written as it would be printed."""
+    import polars as pl
+
+    from linkage.results.output import write_frame
+
+    def kept(cell: Any) -> Any:
+        return cell if cell is None or isinstance(cell, int | float | Decimal | date) else _text(cell)
+
+    columns = [pl.Series(name, [kept(row[at]) for row in rows], strict=False) for at, name in enumerate(headers)]
+    write_frame(pl.DataFrame(columns), path)
+    click.echo(f"Rows written to {path}: {len(rows):,}.", err=True)
 
 
 def _text(cell: Any) -> str:

@@ -1,4 +1,4 @@
-"""Commands that show things and change nothing."""
+"""Commands that show or write out what is known, and change nothing."""
 
 from collections import Counter
 from pathlib import Path
@@ -8,7 +8,7 @@ import click
 
 from linkage.cli import options
 from linkage.cli.options import Output
-from linkage.cli.printing import print_rows
+from linkage.cli.printing import print_rows, write_rows
 
 _EXAMPLES = 10
 
@@ -49,20 +49,52 @@ def check(source: Path, every_repair: bool, **how: Any) -> None:
 @click.command()
 @click.argument("query", required=False)
 @options.workspace
+@click.option("--list", "list_name", help="Show this list's rows alone.")
 @options.table_format
-def sql(query: str | None, workspace: Path, form: str) -> None:
+@click.option("--output", type=Output(), help="Write a .csv, .tsv, .parquet, .jsonl or .xlsx file instead.")
+def sql(query: str | None, workspace: Path, list_name: str | None, form: str, output: Path | None) -> None:
     """Query the results, by name or in SQL. With no QUERY, list the named ones.
 
     \b
-    trial-link sql ids-to-correct --format csv
+    trial-link sql ids-to-correct --output ids.xlsx
     trial-link sql "SELECT decision, count(*) FROM links GROUP BY decision"
     """
     from linkage.results.queries import named_queries, run_query
     from linkage.workspace.layout import Workspace
 
     if query is None:
-        return print_rows(("name", "shows"), list(named_queries().items()), form)
-    print_rows(*run_query(Workspace(workspace), query), form)
+        headers, rows = ["name", "shows"], list(named_queries().items())
+    else:
+        headers, rows = run_query(Workspace(workspace), query, list_name)
+    if output:
+        return write_rows(headers, rows, output)
+    print_rows(headers, rows, form)
+
+
+@click.command()
+@click.option("--output", type=Output(), required=True, help="An .xlsx file, or text with the list's own delimiter.")
+@options.workspace
+@options.list_name
+@click.option("--changed-only", is_flag=True, help="Only the rows whose NCT ID was filled in or corrected.")
+@click.option("--split-by", metavar="COLUMN", help="A file, or in xlsx a sheet, for each value of this column.")
+def export(output: Path, workspace: Path, list_name: str | None, changed_only: bool, split_by: str | None) -> None:
+    """Write the list in its own shape, with its NCT IDs corrected.
+
+    Only links are written. A row in review, or with no match, keeps the cell that it had.
+
+    \b
+    trial-link export --output corrected.txt
+    trial-link export --output corrections.xlsx --changed-only --split-by Department
+    """
+    from linkage.results.corrected_list import corrected_list
+    from linkage.results.list_files import write_list
+    from linkage.results.store import reading
+    from linkage.workspace.layout import Workspace
+
+    with reading(Workspace(workspace)) as results:
+        corrected = corrected_list(results, results.choose_list(list_name))
+    written = write_list(corrected, output, workspace, changed_only=changed_only, split_by=split_by)
+    click.echo(f"{corrected.in_words()}\nWritten: {', '.join(map(str, written))}", err=True)
 
 
 @click.command()
@@ -99,4 +131,4 @@ def report(output: Path, workspace: Path, list_name: str | None) -> None:
     click.echo(f"The report is in {output}.", err=True)
 
 
-COMMANDS = (check, sql, explain, report)
+COMMANDS = (check, sql, export, explain, report)

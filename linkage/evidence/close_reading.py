@@ -16,24 +16,20 @@ from linkage.evidence.readers import Readers
 from linkage.outcomes.agreement import OutcomeAlignment
 from linkage.profiles.items import Items
 from linkage.profiles.term_sets import TermSets
-from linkage.registry.study import Study
 from linkage.text.normalise import fold
-from linkage.text.words import stems
 
 _PLAINLY_ALIKE = 0.9
 
 
 class ReadPairs(Pairs):
-    """Pairs with the full text of both sides. `site` is the name of the user's institution."""
+    """Pairs with the full text of both sides."""
 
-    def __init__(
-        self, pairs: Pairs, texts: Sequence[tuple[FullText, FullText]], readers: Readers, site: str = ""
-    ) -> None:
+    def __init__(self, pairs: Pairs, texts: Sequence[tuple[FullText, FullText]], readers: Readers) -> None:
         super().__init__(*pairs.batches, pairs.rows, pairs.others)
-        self.texts, self.readers, self.site = texts, readers, site
+        self.texts, self.readers = texts, readers
 
     def only(self, places: np.ndarray) -> "ReadPairs":
-        return ReadPairs(super().only(places), [self.texts[at] for at in places], self.readers, self.site)
+        return ReadPairs(super().only(places), [self.texts[at] for at in places], self.readers)
 
     @cached_property
     def contrasts(self) -> list[Contrast]:
@@ -88,13 +84,6 @@ def study_words_in_text(pairs: ReadPairs) -> np.ndarray:
 @kind("contrast", AGAINST, "The two say different things")
 def contradictions(pairs: ReadPairs) -> np.ndarray:
     return np.array([len(one.differences) for one in pairs.contrasts])
-
-
-@kind("site", FOR, "The institution is among the study's sites")
-def site_listed(pairs: ReadPairs) -> np.ndarray:
-    wanted = set(stems(pairs.site))
-    sites = [study.source.sites if wanted and isinstance(study.source, Study) else [] for _, study in pairs.texts]
-    return np.array([any(wanted.issubset(stems(name)) for name in names) if names else np.nan for names in sites])
 
 
 @kind("title", FOR, "How alike the titles read")

@@ -41,12 +41,12 @@ class Comparison:
     trials: Sequence[Trial]
     source: StudySource
 
-    def with_full_text(self, places: np.ndarray, readers: Readers, site: str = "") -> ReadPairs:
+    def with_full_text(self, places: np.ndarray, readers: Readers) -> ReadPairs:
         chosen, lexicon = self.table[places], self.source.lexicon
         studies = {n: FullText(study, lexicon) for n, study in self.source.studies(set(chosen["nct_id"])).items()}
         trials = [FullText(trial, lexicon) for trial in self.trials]
         texts = [(trials[row], studies[nct_id]) for row, nct_id in chosen.select("row", "nct_id").iter_rows()]
-        return ReadPairs(self.pairs.only(places), texts, readers, site)
+        return ReadPairs(self.pairs.only(places), texts, readers)
 
 
 def compare(trials: Sequence[Trial], candidates: pl.DataFrame, source: StudySource) -> Comparison:

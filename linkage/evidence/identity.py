@@ -5,7 +5,6 @@ from rapidfuzz import fuzz
 
 from linkage.evidence.kind import AGAINST, FOR, kind
 from linkage.evidence.pairs import Pairs
-from linkage.text.words import words
 
 _SAME_START_YEARS = 0.125
 
@@ -62,15 +61,6 @@ def sponsor_agrees(pairs: Pairs) -> np.ndarray:
         return max(fuzz.token_set_ratio(first, second) / 100, 0.85 * shares_a_word)
 
     return pairs.best_likeness(pairs.record.sponsors, pairs.study.sponsors, likeness)
-
-
-@kind("investigator", FOR, "The record's investigator is one of the study's officials")
-def investigator_agrees(pairs: Pairs) -> np.ndarray:
-    def is_named(investigator: str, official: str) -> bool:
-        surnames = {word for word in words(investigator) if len(word) > 2}
-        return bool(surnames) and surnames <= set(words(official))
-
-    return pairs.best_likeness(pairs.record.people, pairs.study.people, lambda *two: float(is_named(*two)))
 
 
 @kind("start date", AGAINST, "Years between the start dates", neutral=0.6)

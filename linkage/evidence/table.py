@@ -5,7 +5,7 @@ from types import ModuleType
 
 import polars as pl
 
-from linkage.evidence import close_reading, identity, subject, titles
+from linkage.evidence import close_reading, identity, local, subject, titles
 from linkage.evidence.kind import Evidence, Kind
 from linkage.evidence.pairs import Pairs
 
@@ -17,13 +17,12 @@ def _defined_in(*modules: ModuleType) -> list[Kind]:
 # Quick kinds need only profiles, so every candidate gets them. Close ones need `ReadPairs`.
 QUICK = _defined_in(titles, subject, identity)
 CLOSE = _defined_in(close_reading)
-KINDS = {kind.name: kind for kind in QUICK + CLOSE}
+LOCAL = _defined_in(local)
+KINDS = {kind.name: kind for kind in QUICK + CLOSE + LOCAL}
 # The columns of `links`, which the best candidate always gets.
 SCORES = [close_reading.title_score, close_reading.criteria_score, close_reading.outcome_score]
-# Shown to people, but no ranker is trained on them.
-SHOWN_ONLY = [identity.investigator_agrees, close_reading.site_listed]
 # MPNet's cosine costs more than all the rest and tells siblings apart no better. Only models of format 1 use it.
-LEARNT_CLOSE = [kind for kind in CLOSE if kind not in (*SHOWN_ONLY, close_reading.meaning, close_reading.meaning_lead)]
+LEARNT_CLOSE = [kind for kind in CLOSE if kind not in (close_reading.meaning, close_reading.meaning_lead)]
 
 
 def evidence_table(pairs: Pairs, kinds: Iterable[Kind]) -> pl.DataFrame:

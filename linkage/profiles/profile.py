@@ -68,7 +68,6 @@ class Profiles(_ByRow):
     facets: np.ndarray
     parts: TermSets
     sponsors: pl.Series
-    people: pl.Series
     start_day: np.ndarray
     enrollment: np.ndarray
 
@@ -142,7 +141,6 @@ def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[st
         facets=_facet_bits(column("facets")),
         parts=TermSets.of(column("parts")),
         sponsors=stored["sponsors"],
-        people=stored["people"],
         start_day=stored["start_date"].cast(pl.Int32).cast(pl.Float64).to_numpy(),
         enrollment=stored["enrollment"].replace(0, None).cast(pl.Float64).to_numpy(),
     )

@@ -16,7 +16,7 @@ from linkage.text.words import stem, stems, words
 _TEXTS = pl.List(pl.String)
 # What a record or a study hands in. `keys` are identifiers, and `aliases` other names of the treatments.
 FIELDS = pl.Schema(
-    dict.fromkeys(("titles", "keys", "conditions", "treatments", "aliases", "keywords", "sponsors", "people"), _TEXTS)
+    dict.fromkeys(("titles", "keys", "conditions", "treatments", "aliases", "keywords", "sponsors"), _TEXTS)
     | {"acronym": pl.String, "phases": _TEXTS, "start_date": pl.Date, "enrollment": pl.Int32}
 )
 _LONGEST_TITLE = 1_000
@@ -42,9 +42,7 @@ def read_profiles(fields: pl.DataFrame) -> pl.DataFrame:
         name: Items.of(fields[name]).map(fold).stems().sets()
         for name in ("conditions", "treatments", "aliases", "keywords")
     }
-    return fields.select(
-        "keys", "people", "phases", "start_date", "enrollment", pl.col("acronym").fill_null("")
-    ).with_columns(
+    return fields.select("keys", "phases", "start_date", "enrollment", pl.col("acronym").fill_null("")).with_columns(
         titles=folded.lists(),
         title_stems=stemmed.lists(),
         acronym_stems=acronym.flat_map(acronym_words).map(stem).sets(),

@@ -3,7 +3,11 @@
 from dataclasses import dataclass, field
 
 from linkage.differences.finding import Contrast
+from linkage.evidence import close_reading, titles
 from linkage.evidence.kind import Evidence
+
+READS_DIFFERENTLY = 0.1
+_MOST_WORDS = 0.75
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,10 @@ class Candidate:
 
     @property
     def differs(self) -> bool:
-        return bool(self.contrast.differences)
+        """Where titles share most words, the reranker has learnt which of the rest matter, beyond any list of them."""
+        is_near = self.evidence.get(titles.title_cosine, 0) > _MOST_WORDS
+        reads_differently = is_near and self.evidence.get(close_reading.title_score, 1) < READS_DIFFERENTLY
+        return bool(self.contrast.differences) or reads_differently
 
     @property
     def baseline(self) -> float:

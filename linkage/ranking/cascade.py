@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
-from linkage.evidence.close_reading import ReadPairs, contradictions, meaning, site_listed
+from linkage.evidence.close_reading import ReadPairs, contradictions, meaning
 from linkage.evidence.comparison import Comparison
 from linkage.evidence.kind import Kind
 from linkage.evidence.readers import Readers
@@ -34,7 +34,7 @@ def shortlist(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def rank(
-    comparison: Comparison, model: DecisionModel, readers: Readers, rejected: Sequence[Collection[str]], site: str = ""
+    comparison: Comparison, model: DecisionModel, readers: Readers, rejected: Sequence[Collection[str]]
 ) -> list[list[Candidate]]:
     """Each record's candidates, the best first. Studies that a person `rejected` leave room on the shortlist."""
     is_rejected = [nct_id in rejected[row] for row, nct_id in comparison.table.select("row", "nct_id").iter_rows()]
@@ -42,8 +42,8 @@ def rank(
         screened=model.screen.scores(comparison.table), is_rejected=pl.Series(is_rejected, dtype=pl.Boolean)
     )
     listed = pl.concat([shortlist(table), shortlist(table.filter(~pl.col("is_rejected")))]).unique("pair").sort("pair")
-    pairs = comparison.with_full_text(listed["pair"].to_numpy(), readers, site)
-    listed = listed.with_row_index("place").hstack(evidence_table(pairs, [site_listed, contradictions]))
+    pairs = comparison.with_full_text(listed["pair"].to_numpy(), readers)
+    listed = listed.with_row_index("place").hstack(evidence_table(pairs, [contradictions]))
     needs_reading = is_doubtful() | pl.col("is_rejected").any().over("row")
     wanted = [kind for kind in CLOSE if kind in SCORES or kind.name in model.final.features]
     ranked: list[list[Candidate]] = [[] for _ in comparison.trials]

@@ -50,7 +50,9 @@ def recognised(headers: Sequence[str], overrides: Overrides) -> int:
 
 
 def map_columns(headers: Sequence[str], rows: Sequence[Row], overrides: Overrides) -> ColumnMap:
-    chosen = {_field(field): [_find(name, headers) for name in _listed(names)] for field, names in overrides.items()}
+    chosen = {
+        _field(field): [header_named(name, headers) for name in _listed(names)] for field, names in overrides.items()
+    }
     taken = {header for field, names in chosen.items() if field != "record_id" for header in names}
     sample = rows[:: 1 + len(rows) // _ROWS_SAMPLED]
     free = {header: [row.cells[at] for row in sample] for at, header in enumerate(headers) if header not in taken}
@@ -129,7 +131,7 @@ def _field(name: str) -> str:
     return field
 
 
-def _find(name: str, headers: Sequence[str]) -> str:
+def header_named(name: str, headers: Sequence[str]) -> str:
     found = [name] if name in headers else [header for header in headers if header_key(header) == header_key(name)]
     if not found:
         raise InputError(f"The list has no column '{name}'. {_list_headers(headers)}")

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 
 from linkage.records.header import ROWS_SEARCHED, header_position
-from linkage.records.rows import HeaderTest, RawRows, Row
+from linkage.records.rows import HeaderTest, RawRows, Row, Shape
 
 _DELIMITERS = {"\t": "tab", "|": "pipe", ";": "semicolon", ",": "comma", "~": "tilde"}
 _NO_DELIMITER = "\x1f"
@@ -21,7 +21,7 @@ def read_delimited(text: str, test: HeaderTest, *, bare_tabs: bool = False) -> R
     form = f"{_DELIMITERS[delimiter]}-delimited"
     if bare_tabs and {line.count("\t") + 1 for line in lines[header.line - 1 :] if line} == {len(header.cells)}:
         return RawRows((Row(at, line.split("\t")) for at, line in enumerate(lines, 1)), form)
-    return RawRows(split_lines(lines, delimiter), form, delimiter)
+    return RawRows(split_lines(lines, delimiter), form, delimiter, shape=Shape(delimiter=delimiter))
 
 
 def split_lines(lines: list[str], delimiter: str) -> Iterator[Row]:

@@ -22,7 +22,6 @@ def trial_profiles(trials: Sequence[Trial]) -> pl.DataFrame:
             "conditions": [without_form_labels(" ; ".join((trial.conditions, *trial.keywords)))],
             "treatments": [without_form_labels(trial.interventions)],
             "sponsors": [name for name in re.split(r"[|;]", trial.sponsor)[:_MOST_SPONSORS] if words(name)],
-            "people": [trial.investigator] if trial.investigator else [],
             "phases": list(map(str, trial.phases)),
             "start_date": trial.start_date,
             "enrollment": trial.enrollment,

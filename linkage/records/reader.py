@@ -15,7 +15,7 @@ from linkage.records.cleaning import SiteNames, clean_columns, split_keywords, s
 from linkage.records.columns import FIELDS, ColumnMap, Overrides, map_columns, names_field, recognised
 from linkage.records.id_columns import own_numbers
 from linkage.records.record import Record, Repair, Trial
-from linkage.records.rows import Row
+from linkage.records.rows import Row, Shape
 from linkage.records.sources import read_table
 from linkage.records.table import Table
 from linkage.records.titles import is_foreign, split_off_ids, without_translation
@@ -51,6 +51,7 @@ class RecordList:
     headers: list[str]
     mapping: ColumnMap
     form: str
+    shape: Shape = field(default_factory=Shape)
 
     def describe_mapping(self) -> str:
         return ", ".join(f"{name}={' + '.join(headers)}" for name, headers in self.mapping.items())
@@ -78,7 +79,10 @@ def read_list(source: Path | pl.DataFrame, options: ReadOptions | None = None) -
         builder.record(number + 1, row, cells, long[number], short[number], row.repairs + repairs.get(number, []))
         for number, (row, cells) in enumerate(zip(table.rows, fields.iter_rows(named=True), strict=True))
     ]
-    return RecordList(_with_distinct_keys(records), table.headers, mapping, table.form)
+    # A column that names the records as well must stay as it is.
+    own = [header for header in mapping.get("nct_id", []) if header not in mapping.get("record_id", [])]
+    shape = replace(table.shape, nct_column=positions[own[0]] if own else None)
+    return RecordList(_with_distinct_keys(records), table.headers, mapping, table.form, shape)
 
 
 def _joined(frame: pl.DataFrame, headers: list[str]) -> pl.Series:
@@ -96,12 +100,18 @@ def _titles(frame: pl.DataFrame, headers: list[str], *, are_parts: bool) -> list
 
 def _settle_record_id(mapping: ColumnMap, table: Table) -> ColumnMap:
     """Of the columns that could identify a record, the first that most rows fill."""
-    choices = mapping.pop("record_id", [])
+    choices = mapping.pop("record_id", None) or _sources_own_numbers(mapping, table)
     for header in choices:
         at = table.headers.index(header)
         if 2 * sum(bool(row.cells[at].strip()) for row in table.rows) > len(table.rows):
             return {"record_id": [header], **mapping}
     return mapping
+
+
+def _sources_own_numbers(mapping: ColumnMap, table: Table) -> list[str]:
+    """PubMed's and CTIS's. In a user's own table, rows with only such a column are known by their row numbers."""
+    is_ctis = {"Trial number", "Protocol code"} <= set(table.headers)
+    return ["Trial number"] if is_ctis else mapping.get("pmid", []) * table.is_export
 
 
 def _first_with_ids(nct_cell: str, elsewhere: str) -> str:
@@ -131,8 +141,9 @@ class _RecordBuilder:
         own_id = "" if self._own_id_at is None else row.cells[self._own_id_at].strip()
         # Without a column of its own, an NCT ID may sit among the other identifiers, or label the title.
         nct_cell = _first_with_ids(cells["nct_id"], cells["identifiers"] + "\n" + own_id)
+        cells = cells | {"mentions": own_numbers(cells["mentions"])}
         trial, labels = self._with_titles(self._trial(cells, repairs), long, short, nct_cell, repairs)
-        nct_cell = _first_with_ids(_first_with_ids(nct_cell, labels), own_numbers(cells["mentions"]))
+        nct_cell = _first_with_ids(_first_with_ids(nct_cell, labels), cells["mentions"])
         declared = declared_ids(nct_cell)
         if any(one.mended for one in declared):
             proper = " ".join(one.nct_id for one in declared)
@@ -206,7 +217,7 @@ class _RecordBuilder:
                 note(name, "unreadable_value", cells[name], "")
         pmids = " ".join("PMID:" + pmid for pmid in cells["pmid"].replace(";", " ").split())
         keys = identifier_keys(without_nct_ids(cells["identifiers"]) + "\n" + cells["doi"])
-        keys |= publication_keys(pmids) | registry_numbers(cells["nct_id"] + "\n" + own_numbers(cells["mentions"]))
+        keys |= publication_keys(pmids) | registry_numbers(cells["nct_id"] + "\n" + cells["mentions"])
         text: dict[str, Any] = {name: cells[name] for name in _PROSE_FIELDS}
         text |= {name: one_line(cells[name]) for name in _NAME_FIELDS}
         text["primary_outcomes"] = text["primary_outcomes"] or cells["outcomes"]

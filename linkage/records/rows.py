@@ -28,6 +28,17 @@ class Row:
         self.repairs.append(Repair("", "unrepaired", self.raw, ""))
 
 
+@dataclass(frozen=True, kw_only=True)
+class Shape:
+    """How a list was saved, so that it can be written back. `headers` are as typed, and may repeat or be blank."""
+
+    headers: Sequence[str] = ()
+    nct_column: int | None = None
+    delimiter: str = ""
+    encoding: str = "utf-8"
+    newline: str = "\n"
+
+
 @dataclass
 class RawRows:
     """All of a file's rows, header included. Only those split at a `delimiter` can have been split wrongly."""
@@ -36,3 +47,5 @@ class RawRows:
     form: str
     delimiter: str = ""
     header_is_first: bool = False
+    is_export: bool = False
+    shape: Shape = field(default_factory=Shape)

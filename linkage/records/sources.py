@@ -1,5 +1,7 @@
 """Choosing the reader for a file of any supported format, or a polars frame."""
 
+import codecs
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -67,7 +69,13 @@ def _read_file(source: Path, test: HeaderTest, encoding: str, sheet: str | None,
         raise _unread(source, name)
     if suffix in (".jsonl", ".ndjson", ".json"):
         return read_json_lines(source, text)
-    return read_delimited(text, test, bare_tabs=bare_tabs)
+    rows = read_delimited(text, test, bare_tabs=bare_tabs)
+    with source.open(encoding=encoding, newline="") as file:
+        first_line = file.readline()
+    # Excel needs its byte-order mark back, to read UTF-8 as such.
+    encoding = "utf-8-sig" if magic.startswith(codecs.BOM_UTF8) else encoding
+    newline = "\r\n" if first_line.endswith("\r\n") else "\n"
+    return replace(rows, shape=replace(rows.shape, encoding=encoding, newline=newline))
 
 
 def _unread(source: Path, name: str) -> InputError:

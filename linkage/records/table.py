@@ -2,13 +2,13 @@
 
 import logging
 from bisect import bisect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from linkage.errors import InputError
 from linkage.records.furniture import find_furniture
 from linkage.records.header import ROWS_SEARCHED, distinct_names, find_header
 from linkage.records.record import Repair
-from linkage.records.rows import HeaderTest, RawRows, Row
+from linkage.records.rows import HeaderTest, RawRows, Row, Shape
 from linkage.records.stray_quotes import without_stray_quotes
 from linkage.records.structure import repair_structure
 
@@ -26,6 +26,8 @@ class Table:
     headers: list[str]
     rows: list[Row]
     form: str
+    shape: Shape
+    is_export: bool
 
 
 def make_table(raw: RawRows, test: HeaderTest) -> Table:
@@ -34,7 +36,8 @@ def make_table(raw: RawRows, test: HeaderTest) -> Table:
     header = find_header(rows, test, is_first=raw.header_is_first)
     top, rows = rows[: header.end], rows[header.end :]
     width = len(header.cells) if raw.delimiter else max(len(row.cells) for row in (*top[header.start :], *rows))
-    names = distinct_names(_padded(header.cells, width))
+    typed = _padded(header.cells, width)
+    names = distinct_names(typed)
     if raw.delimiter:
         rows = without_stray_quotes(rows, top[header.start], width, raw.delimiter)
     furniture = find_furniture(rows, top, width)
@@ -48,7 +51,7 @@ def make_table(raw: RawRows, test: HeaderTest) -> Table:
     rows = [row for row in rows if row.filled]
     _check_row_count(len(rows))
     _list_asides(asides, rows)
-    return _without_empty_columns(Table(names, rows, raw.form))
+    return _without_empty_columns(Table(names, rows, raw.form, replace(raw.shape, headers=typed), raw.is_export))
 
 
 def _within_limits(raw: RawRows) -> list[Row]:
@@ -102,4 +105,5 @@ def _without_empty_columns(table: Table) -> Table:
     kept = [at for at, name in enumerate(table.headers) if name != f"column_{at + 1}" or any(row[at] for row in cells)]
     for row, padded in zip(table.rows, cells, strict=True):
         row.cells = [padded[at] for at in kept]
-    return Table([table.headers[at] for at in kept], table.rows, table.form)
+    shape = replace(table.shape, headers=[table.shape.headers[at] for at in kept])
+    return replace(table, headers=[table.headers[at] for at in kept], shape=shape)

@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 
 # Few studies ever leave the registry, so a dump that has lost more than this is probably cut short.
 _MOST_SHRINKAGE = 0.05
+# Beyond this share of the studies, words' rarity may have moved enough to matter, and every row is scored again.
+_MOST_EDITS_LOGGED = 0.03
 _STUDIES_PER_BUCKET = 60_000
 _PROFILES_PER_BATCH = 30_000
 FROM_API = "API"
@@ -74,14 +76,15 @@ def _ingest(workspace: Workspace, dump: Dump, previous: Snapshot | None, allow_s
     check_free_space(workspace.folder, dump.disk_needed)
     log.info("Reading the dump %s.", source)
     with workspace.lock("registry", wait=True), drafting(workspace, previous) as (connection, folder):
-        dump.stage(connection, folder)
-        snapshot_date = dump.snapshot_date(connection)
+        with dump.staged(connection, folder):
+            snapshot_date = dump.snapshot_date(connection)
+            connection.execute("DELETE FROM studies WHERE nct_id NOT IN (SELECT nct_id FROM staged_studies)")
+            set_aside_due(connection, folder)
         if previous and snapshot_date < previous.snapshot_date:
             log.warning(
                 "The dump (%s) is older than the registry it replaces (%s).", snapshot_date, previous.snapshot_date
             )
-        connection.execute("DELETE FROM studies WHERE nct_id NOT IN (SELECT nct_id FROM staged_studies)")
-        add_staged_studies(connection)
+        add_due_studies(connection)
         if previous and not allow_shrink:
             refuse_shrinkage(connection, str(source))
         return finish(connection, folder, previous, snapshot_date, source.name, dump.key)
@@ -91,6 +94,10 @@ def _has_dump(snapshot: Snapshot, key: str) -> bool:
     """A release that reads more of a dump reads it again, unless that would undo a sync."""
     has_its_files = snapshot.dump_key.partition(":")[0] == key.partition(":")[0]
     return snapshot.dump_key == key or (has_its_files and snapshot.source == FROM_API)
+
+
+def _is_current(snapshot: Snapshot | None) -> bool:
+    return snapshot is not None and snapshot.recipe == recipe()
 
 
 def _previous_snapshot(workspace: Workspace) -> Snapshot | None:
@@ -107,7 +114,7 @@ def drafting(workspace: Workspace, previous: Snapshot | None) -> Iterator[tuple[
     If this release made that, the draft is a copy of its file, so that a night works only on what changed.
     """
     read = [workspace.registry] if previous else []
-    is_copy = previous is not None and previous.recipe == recipe()
+    is_copy = _is_current(previous)
     with noticing_damage(*read), new_database(workspace.registry, is_copy=is_copy) as (connection, folder):
         connection.execute("SET preserve_insertion_order = false")
         connection.execute(sql("registry/macros"))
@@ -120,11 +127,18 @@ def drafting(workspace: Workspace, previous: Snapshot | None) -> Iterator[tuple[
         yield connection, folder
 
 
-def add_staged_studies(connection: Connection) -> None:
-    """They take the place of the draft's own."""
+def set_aside_due(connection: Connection, folder: Path) -> None:
+    """Make a view `due_<table>` of the staged studies that are new or changed, and take those out of the draft."""
     hashed = " UNION ALL ".join(map(row_hashes, TABLES))
     connection.execute(f"CREATE TEMP VIEW staged_rows AS {hashed}")
     connection.execute(sql("registry/due"))
+    for name in TABLES:
+        path = literal(folder / f"due-{name}.parquet")
+        connection.execute(f"COPY (FROM staged_{name} SEMI JOIN due USING (nct_id)) TO {path}")
+        connection.execute(f"CREATE TEMP VIEW due_{name} AS FROM read_parquet({path})")
+
+
+def add_due_studies(connection: Connection) -> None:
     buckets = math.ceil(value(connection, "SELECT count(*) FROM due") / _STUDIES_PER_BUCKET)
     with progress("Assembling studies", buckets) as advance:
         for bucket in range(buckets):
@@ -149,15 +163,22 @@ def finish(
 ) -> Snapshot:
     """Index the draft's `studies`, reading only those whose content is new."""
     connection.execute("DELETE FROM snapshot; DELETE FROM sources WHERE nct_id NOT IN (SELECT nct_id FROM studies)")
-    _update_profiles(connection, folder, has_some=previous is not None and previous.recipe == recipe())
+    _update_profiles(connection, folder, has_some=_is_current(previous))
     connection.execute(sql("registry/search_tables"))
     before = "previous.studies" if previous else "(FROM studies LIMIT 0)"
     (counts,) = rows(connection, sql("registry/count_changes").format(before=before))
+    if previous and _is_current(previous):
+        _log_edits(connection, previous.fingerprint, counts["studies"])
     snapshot = Snapshot(snapshot_date, source, dump_key, recipe(), **counts)
     connection.execute("INSERT INTO snapshot SELECT unnest(?)", [asdict(snapshot)])
     figures = (f"{counts[name]:,}" for name in ("studies", "added", "changed", "removed"))
     log.info("Registry of %s: %s studies (%s new, %s changed, %s removed).", snapshot_date, *figures)
     return snapshot
+
+
+def _log_edits(connection: Connection, since: str, studies: int) -> None:
+    connection.execute(sql("registry/log_edits"), [since])
+    connection.execute(sql("registry/prune_edits"), [_MOST_EDITS_LOGGED * studies])
 
 
 def _update_profiles(connection: Connection, folder: Path, *, has_some: bool) -> None:

@@ -1,7 +1,7 @@
 """A download of the registry: AACT's flat files, or ClinicalTrials.gov's own JSON."""
 
 import re
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -42,8 +42,8 @@ class Dump:
     def disk_needed(self) -> float:
         return self._files.DISK_PER_BYTE * sum(member.size for member in self._files.members)
 
-    def stage(self, connection: Connection, folder: Path) -> None:
-        self._files.stage(connection, folder)
+    def staged(self, connection: Connection, folder: Path) -> AbstractContextManager[None]:
+        return self._files.staged(connection, folder)
 
     def snapshot_date(self, connection: Connection) -> date:
         """From the dump's name, else from its newest row, else from its files' date."""

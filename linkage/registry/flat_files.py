@@ -1,6 +1,9 @@
 """AACT's pipe-delimited flat files."""
 
+import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 import duckdb
@@ -16,7 +19,7 @@ _LONGEST_HEADER = 100_000
 
 
 class FlatFiles:
-    # Of the text that is read: its staged form, the largest table unpacked, and the registry that it becomes.
+    # Of the text that is read: itself unpacked, its changed rows, and the registry that they become.
     DISK_PER_BYTE = 1.8
 
     def __init__(self, package: Package) -> None:
@@ -31,20 +34,28 @@ class FlatFiles:
         tables = ((name, one) for name, one in self._tables.items() if TABLES[name].in_first_release)
         return digest(sorted((name, (one.name, (one.size, one.mark))) for name, one in tables))
 
-    def stage(self, connection: Connection, folder: Path) -> None:
-        """Make a view `staged_<table>` of every table. They are unpacked in turn, and only used columns stay."""
+    @contextmanager
+    def staged(self, connection: Connection, folder: Path) -> Iterator[None]:
+        """A view `staged_<table>` of every table. Reading the text twice is quicker than storing all of it."""
+        unpacked = {name: folder / f"{name}.txt" for name in self._tables}
         with progress("Reading tables", sum(one.size for one in self.members) >> 20) as advance:
             for name, table in TABLES.items():
-                if name not in self._tables:
-                    nothing = ", ".join(f"NULL::VARCHAR AS {column}" for column in table.columns)
-                    connection.execute(f"CREATE TEMP VIEW staged_{name} AS SELECT {nothing} WHERE false")
-                    continue
-                unpacked, staged = folder / f"{name}.txt", folder / f"{name}.parquet"
-                self._convert(connection, name, self._unpack(name, unpacked), staged)
-                unpacked.unlink(missing_ok=True)
-                connection.execute(f"CREATE TEMP VIEW staged_{name} AS FROM read_parquet({literal(staged)})")
-                advance(self._tables[name].size >> 20)
-        self._check_studies(connection)
+                rows = f"SELECT {', '.join(f'NULL::VARCHAR AS {column}' for column in table.columns)} WHERE false"
+                if name in self._tables:
+                    rows = self._rows(name, self._unpack(name, unpacked[name]))
+                    advance(self._tables[name].size >> 20)
+                connection.execute(f"CREATE TEMP VIEW staged_{name} AS {rows}")
+        try:
+            self._check_studies(connection)
+            yield
+        except duckdb.InvalidInputException as error:
+            file = re.search(r"(?m)^\s*file = .*?(\w+\.\w+)$", str(error))
+            cause = " ".join(line for line in str(error).splitlines()[:4] if not line.startswith("Original Line"))
+            raise InputError(
+                f"{file[1] if file else 'A table'} in {self.path} is damaged or cut short. {cause[:300]}"
+            ) from error
+        for path in unpacked.values():
+            path.unlink(missing_ok=True)
 
     def _unpack(self, name: str, target: Path) -> Path:
         if path := self._package.on_disk(self._tables[name]):
@@ -53,7 +64,7 @@ class FlatFiles:
             shutil.copyfileobj(packed, unpacked, 1 << 20)
         return target
 
-    def _convert(self, connection: Connection, name: str, source: Path, staged: Path) -> None:
+    def _rows(self, name: str, source: Path) -> str:
         with source.open(encoding="utf-8-sig", errors="replace") as text:
             header = [column.strip().strip('"').lower() for column in text.readline(_LONGEST_HEADER).split("|")]
         if missing := [column for column in ("nct_id", *TABLES[name].required) if column not in header]:
@@ -62,14 +73,8 @@ class FlatFiles:
                 "Its first line should be AACT's header, with | between the names."
             )
         selected = ", ".join(c if c in header else f"NULL::VARCHAR AS {c}" for c in TABLES[name].columns)
-        try:
-            connection.execute(
-                f"COPY (SELECT {selected} {sql('registry/read_table')}) TO {literal(staged)}",
-                {"path": str(source), "columns": dict.fromkeys(header, "VARCHAR")},
-            )
-        except duckdb.InvalidInputException as error:
-            cause = " ".join(line for line in str(error).splitlines()[:4] if not line.startswith("Original Line"))
-            raise InputError(f"{name}.txt in {self.path} is damaged or cut short. {cause[:300]}") from error
+        columns = "{" + ", ".join(f"{literal(column)}: 'VARCHAR'" for column in dict.fromkeys(header)) + "}"
+        return f"SELECT {selected} {sql('registry/read_table').format(path=literal(source), columns=columns)}"
 
     def _check_studies(self, connection: Connection) -> None:
         if not value(connection, "SELECT count(*) FROM staged_studies"):

@@ -3,6 +3,7 @@
 import codecs
 import logging
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -34,7 +35,8 @@ class JsonFiles:
     def key(self) -> str:
         return digest(*self.members)
 
-    def stage(self, connection: Connection, folder: Path) -> None:
+    @contextmanager
+    def staged(self, connection: Connection, folder: Path) -> Iterator[None]:
         try:
             studies, repeats = stage_studies(connection, folder, self._studies())
         except NotAStudyError as error:
@@ -46,6 +48,7 @@ class JsonFiles:
             raise InputError(f"{self._package.path} has no studies.")
         if repeats:
             log.warning("%s studies are there more than once. The file whose name sorts last counts.", f"{repeats:,}")
+        yield
 
     def _studies(self) -> Iterator[Any]:
         with progress("Reading files", len(self.members)) as advance:

@@ -129,7 +129,8 @@ def _rows(*modules: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
     yield from (("sponsors", _only(one, "name")) for one in sponsors.get("collaborators", []))
     yield from (("overall_officials", _only(one, "name")) for one in contacts.get("overallOfficials", []))
     for number, one in enumerate(contacts.get("locations", [])):
-        yield "facilities", {"id": number, "name": one.get("facility"), **_only(one, "city", "state", "country")}
+        place = _only(one, "city", "state", "country", "status")
+        yield "facilities", {"id": number, "name": one.get("facility"), **place}
         people = (person for person in one.get("contacts", []) if _INVESTIGATORS_ROLE.search(person.get("role", "")))
         yield from (("facility_investigators", {"facility_id": number, **_only(person, "name")}) for person in people)
     for one in references.get("references", []):

@@ -11,7 +11,7 @@ from linkage.text.identifiers import identifier_keys
 from linkage.text.normalise import clean, digest_number, fold
 
 COLUMNS = """nct_id content_hash brief_title official_title acronym identifiers publications conditions keywords
-    interventions other_names sponsor source collaborators officials phase start_date enrollment""".split()
+    interventions other_names sponsor source collaborators phase start_date enrollment""".split()
 _VOTES = pyarrow.list_(
     pyarrow.struct({"name": pyarrow.string(), "drug": pyarrow.string(), "weight": pyarrow.float64()})
 )
@@ -32,7 +32,6 @@ def study_fields(studies: pl.DataFrame) -> pl.DataFrame:
         treatments="interventions",
         aliases=pl.col("other_names").list.eval(pl.element().struct["name"]),
         sponsors=pl.concat_list("sponsor", "source", "collaborators"),
-        people="officials",
         phases=pl.col("phase").str.extract_all(r"\d"),
     )
 

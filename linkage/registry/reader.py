@@ -66,8 +66,7 @@ class Registry:
 
     def studies(self, nct_ids: Collection[str], columns: Sequence[str] = ALL_FIELDS) -> dict[str, Study]:
         """A registry that an earlier release made lacks the later columns, which then keep their defaults."""
-        stored = self.query("FROM studies LIMIT 0").column_names
-        selected = ", ".join(column for column in columns if column in stored)
+        selected = ", ".join(column for column in columns if column in self._columns)
         found = self.query(f"SELECT {selected} FROM studies SEMI JOIN wanted ON nct_id = key", nct_ids)
         return {row["nct_id"]: Study(**row) for row in found.to_pylist()}
 
@@ -84,6 +83,12 @@ class Registry:
     def sharing(self, keys: Collection[str]) -> dict[str, int]:
         """How many studies have each identifier."""
         return self._pairs("SELECT DISTINCT key, shared_by FROM identifiers SEMI JOIN wanted USING (key)", keys)
+
+    def edited_since(self, fingerprint: str) -> set[str] | None:
+        """The studies that were added, changed or removed. None if there were too many to keep."""
+        if fingerprint == self.snapshot.fingerprint:
+            return set()
+        return set(self.query(sql("registry/edits_since"), [fingerprint])[0].to_pylist()) or None
 
     def spellings(self) -> dict[str, int]:
         return self._pairs("SELECT word, studies FROM spellings")
@@ -102,6 +107,10 @@ class Registry:
             self._pairs("SELECT term, disease_share FROM terms WHERE disease_share > 0"),
             self._pairs(sql("registry/drug_names")),
         )
+
+    @cached_property
+    def _columns(self) -> list[str]:
+        return list(self.query("FROM studies LIMIT 0").column_names)
 
     def _pairs(self, query: str, wanted: Collection[str] | None = None) -> dict[Any, Any]:
         keys, values = self.query(query, wanted).columns

@@ -25,6 +25,14 @@ class SiteInvestigator(TypedDict):
     name: str
 
 
+class Place(TypedDict):
+    """A site in its parts. Only a study that is recruiting gives its sites a status."""
+
+    name: str | None
+    city: str | None
+    status: str | None
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Study:
     nct_id: str
@@ -57,6 +65,7 @@ class Study:
     sex: str | None = None
     youngest_years: float | None = None
     oldest_years: float | None = None
+    places: list[Place] | None = None
     content_hash: str = ""
 
     @property

@@ -15,7 +15,7 @@ import pyarrow
 from linkage.errors import SuspiciousDataError, UnavailableError
 from linkage.progress import in_batches, progress
 from linkage.registry import api
-from linkage.registry.build import FROM_API, add_staged_studies, drafting, finish, refuse_shrinkage
+from linkage.registry.build import FROM_API, add_due_studies, drafting, finish, refuse_shrinkage, set_aside_due
 from linkage.registry.json_studies import NotAStudyError, nct_id_of, stage_studies
 from linkage.registry.reader import Registry, Snapshot
 from linkage.text.normalise import digest, digest_number
@@ -78,7 +78,8 @@ def _sync(workspace: Workspace, service: api.Api, find_removed: bool, allow_shri
             raise UnavailableError("The API sent no studies. Check its address.")
         connection.register("gone", pyarrow.table({"nct_id": pyarrow.array(list(gone), pyarrow.string())}))
         connection.execute(sql("registry/drop_gone"))
-        add_staged_studies(connection)
+        set_aside_due(connection, folder)
+        add_due_studies(connection)
         if previous and not allow_shrink:
             refuse_shrinkage(connection, "The API's answer")
         # A dump that was in stays "in", so that a job which still passes --aact does not undo the sync.

@@ -39,7 +39,7 @@ TABLES = {
     "intervention_other_names": Table(("name",), ("intervention_id",)),
     "sponsors": Table(("name",), ("lead_or_collaborator",)),
     "overall_officials": Table(("name",)),
-    "facilities": Table(("name",), ("id", "city", "state", "country")),
+    "facilities": Table(("name",), ("id", "city", "state", "country", "status")),
     "facility_investigators": Table(("name",), ("facility_id",), in_first_release=False),
     "design_groups": Table(("title",), in_first_release=False),
     "study_references": Table(("pmid",), ("reference_type", "citation")),

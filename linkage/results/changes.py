@@ -3,9 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from linkage.verdicts.verdict import IdStatus
+from linkage.results.store import Results
+from linkage.verdicts.verdict import IdStatus, LinkDecision
+from linkage.workspace.database import sql
 
 State = dict[str, Any]
+
+
+def list_state(results: Results, list_name: str) -> list[State]:
+    query = f"SELECT row_number FROM ({sql('queries/open-here-closed-there')}) WHERE list_name = ?"
+    closed = {row["row_number"] for row in results.rows(query, list_name)}
+    rows = results.rows(sql("results/list_state"), list_name)
+    return [row | {"is_closed_there": row["row_number"] in closed} for row in rows]
 
 
 def changes_between(before: Sequence[State], after: Sequence[State]) -> Iterator[dict[str, Any]]:
@@ -29,6 +38,10 @@ def _differences(old: State | None, new: State) -> Iterator[tuple[str, str | Non
         old[name] != new[name] for name in ("id_status", "declared_nct_id")
     ):
         yield "new_conflict", old["id_status"], new["declared_nct_id"]
+    if new["decision"] == LinkDecision.REVIEW != old["decision"]:
+        yield "needs_review", old["decision"], new["title"]
+    if new["is_closed_there"] and not old["is_closed_there"]:
+        yield "closed_there", new["local_status"], new["status"]
     if old["nct_id"] != new["nct_id"]:
         kind = "link_moved" if old["nct_id"] and new["nct_id"] else "link_new" if new["nct_id"] else "link_lost"
         yield kind, old["nct_id"] or old["decision"], new["nct_id"] or new["decision"]

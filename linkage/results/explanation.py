@@ -5,7 +5,7 @@ from typing import Any
 
 from tabulate import tabulate
 
-from linkage.evidence.table import SHOWN_ONLY
+from linkage.evidence.table import LOCAL
 from linkage.ranking.candidate import Candidate
 from linkage.records.record import Record
 from linkage.results.store import Results
@@ -78,7 +78,8 @@ def _weighed(candidate: Candidate) -> str:
     weights, evidence = candidate.contributions, candidate.evidence
     shown = sorted((kind for kind in weights if abs(weights[kind]) >= _SMALLEST_SHOWN), key=lambda kind: -weights[kind])
     rows = [(f"{weights[kind]:+.2f}", f"{evidence[kind]:z.2f}", kind.meaning) for kind in shown]
-    rows += [("", "yes" if evidence[kind] else "no", kind.meaning) for kind in SHOWN_ONLY if kind in evidence]
+    unweighed = (kind for kind in LOCAL if kind in evidence and kind not in shown)
+    rows += [("", "yes" if evidence[kind] else "no", kind.meaning) for kind in unweighed]
     rows += [
         (f"{sum(weights[kind] for kind in weights if kind not in shown):+.2f}", "", "All the smaller evidence"),
         (f"{candidate.baseline:+.2f}", "", "Where a candidate with these fields starts"),

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -90,6 +90,10 @@ def for_spreadsheets(frame: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([as_text(column).alias(name) for column, name in zip(frame.get_columns(), names, strict=True)])
 
 
+def with_formula_guard(cell: str) -> str:
+    return f"'{cell}" if re.search(_FORMULA, cell) and not re.search(_PLAIN_NUMBER, cell) else cell
+
+
 def without_formula_guard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and re.search(_FORMULA, cell[1:]) else cell
 
@@ -106,10 +110,10 @@ def new_workbook(path: Path) -> Iterator[Any]:
     path.write_bytes(content.getbuffer())
 
 
-def write_sheet(workbook: Any, frame: pl.DataFrame, name: str = "trial-link") -> Any:
+def write_sheet(workbook: Any, frame: pl.DataFrame, name: str = "trial-link", headers: Sequence[str] = ()) -> Any:
     sheet = workbook.add_worksheet(name)
     sheet.add_write_handler(str, _write_text)
-    sheet.write_row(0, 0, frame.columns, workbook.add_format({"bold": True}))
+    sheet.write_row(0, 0, headers or frame.columns, workbook.add_format({"bold": True}))
     for row, cells in enumerate(frame.iter_rows(), 1):
         sheet.write_row(row, 0, cells)
     for at, header in enumerate(frame.columns):

@@ -3,15 +3,17 @@
 import json
 import logging
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from linkage.institution.missing import open_studies
+from linkage.institution.names import Institution
 from linkage.ranking.candidate import Candidate
 from linkage.records.reader import RecordList
 from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.results import stored_rows
-from linkage.results.changes import changes_between
+from linkage.results.changes import changes_between, list_state
 from linkage.results.safekeeping import note_rows, whole_store
 from linkage.results.store import Results, rewriting
 from linkage.verdicts.history import histories, owners, sightings
@@ -29,12 +31,17 @@ _Owned = set[tuple[str, ...]]
 
 @dataclass(frozen=True)
 class Run:
-    """`scored` holds the candidates of the records that were scored afresh. `facts` are columns of the view `runs`."""
+    """`candidates` has all those of the records that were `scored` afresh, and of others whose weights have moved.
+
+    `facts` are columns of the view `runs`.
+    """
 
     list_name: str
     listing: RecordList
     work_keys: Mapping[str, str]
-    scored: Mapping[str, list[Candidate]]
+    scored: Collection[str]
+    candidates: Mapping[str, list[Candidate]]
+    institution: Institution
     decisions: Sequence[Decision]
     verdicts: Mapping[str, Verdict]
     facts: dict[str, Any]
@@ -42,15 +49,19 @@ class Run:
 
 def publish_run(results: Results, registry: Registry, run: Run, keep_runs: int) -> None:
     name = run.list_name
-    before = results.rows(sql("results/list_state"), name)
+    before = list_state(results, name)
     run_id = value(results.connection, "SELECT coalesce(max(run_id), 0) + 1 FROM store.runs")
     counts = {"records": len(run.listing.records), "records_scored": len(run.scored)}
-    results.insert("runs", [run.facts | counts], run_id=run_id, list_name=name, headers=run.listing.headers)
+    form = {"headers": run.listing.headers, "shape": asdict(run.listing.shape)}
+    results.insert("runs", [run.facts | counts | form], run_id=run_id, list_name=name, is_first=not before)
     _replace_records(results, run, run_id)
+    results.insert("institution", [one._asdict() for one in run.institution.findings], list_name=name)
+    results.insert("site_studies", open_studies(run.institution, registry), list_name=name)
     _warn_of_orphans(run.decisions, *_copy_decisions(results, name, run.listing.records, run.decisions))
+    _drop_stale_studies(results, registry, run)
     _add_verdicts(results, registry, name, run.verdicts)
     if before:
-        changes = list(changes_between(before, results.rows(sql("results/list_state"), name)))
+        changes = list(changes_between(before, list_state(results, name)))
         results.insert("changes", changes, run_id=run_id, list_name=name)
     results.connection.execute(sql("results/count_verdicts"), [name, run_id])
     results.connection.execute(sql("results/prune_runs"), [name, keep_runs])
@@ -78,23 +89,35 @@ def publish_decisions(workspace: Workspace, list_names: Collection[str]) -> set[
 
 def _replace_records(results: Results, run: Run, run_id: int) -> None:
     name, records = run.list_name, run.listing.records
-    stored = {row["record_key"]: row["content"] for row in results.rows("FROM store.records WHERE list_name = ?", name)}
+    query = "SELECT record_key, content, scored_against FROM store.records WHERE list_name = ?"
+    stored = {row["record_key"]: row for row in results.rows(query, name)}
     record_rows = {record.key: stored_rows.of_record(record, run.work_keys[record.key]) for record in records}
+    for key, row in record_rows.items():
+        row["scored_against"] = run.facts["registry"] if key in run.scored else stored[key]["scored_against"]
     gone = stored.keys() - record_rows.keys()
-    reworded = {key for key in stored.keys() - gone if _outcomes(stored[key]) != _outcomes(record_rows[key]["content"])}
-    results.delete("candidates", name, gone | run.scored.keys())
+    reworded = {key for key in stored.keys() - gone if _outcomes(stored[key]) != _outcomes(record_rows[key])}
+    results.delete("candidates", name, {*gone, *run.scored})
+    results.connection.execute(sql("results/drop_weighed"), [name, list(run.candidates)])
     results.delete("outcome_findings", name, gone | reworded)
-    for table in ("records", "verdicts", "repairs", *(["studies"] if run.scored else [])):
+    for table in ("records", "verdicts", "repairs", "institution", "site_studies"):
         results.delete(table, name)
     results.insert("records", list(record_rows.values()), list_name=name, run_id=run_id)
     repairs = [{"record_key": record.key, **repair._asdict()} for record in records for repair in record.repairs]
     results.insert("repairs", repairs, list_name=name)
-    candidates = [row for key, found in run.scored.items() for row in stored_rows.of_candidates(key, found)]
+    candidates = [row for key, found in run.candidates.items() for row in stored_rows.of_candidates(key, found)]
     results.insert("candidates", candidates, list_name=name)
 
 
-def _outcomes(content: str) -> list[str]:
-    return [json.loads(content)["trial"][name] for name in ("primary_outcomes", "secondary_outcomes")]
+def _drop_stale_studies(results: Results, registry: Registry, run: Run) -> None:
+    if len(run.scored) == len(run.listing.records):
+        results.delete("studies", run.list_name)
+    copied = results.frame("SELECT nct_id FROM store.studies WHERE list_name = ?", run.list_name)["nct_id"]
+    current = [one.content_hash for one in registry.studies(set(copied), ("nct_id", "content_hash")).values()]
+    results.connection.execute(sql("results/drop_stale_studies"), [run.list_name, current])
+
+
+def _outcomes(row: stored_rows.Row) -> list[str]:
+    return [json.loads(row["content"])["trial"][name] for name in ("primary_outcomes", "secondary_outcomes")]
 
 
 def _copy_decisions(

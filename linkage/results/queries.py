@@ -6,8 +6,9 @@ from typing import Any
 import duckdb
 
 from linkage.errors import InputError, StorageError
+from linkage.results.store import reading
 from linkage.workspace.damage import noticing_damage
-from linkage.workspace.database import Connection, literal, scratch, sql, sql_names
+from linkage.workspace.database import Connection, literal, rows, scratch, sql, sql_names
 from linkage.workspace.layout import Workspace
 
 
@@ -16,19 +17,28 @@ def named_queries() -> dict[str, str]:
     return {name: sql(f"queries/{name}").splitlines()[0].removeprefix("-- ") for name in sql_names("queries")}
 
 
-def run_query(workspace: Workspace, query: str) -> tuple[list[str], list[tuple[Any, ...]]]:
+def run_query(
+    workspace: Workspace, query: str, list_name: str | None = None
+) -> tuple[list[str], list[tuple[Any, ...]]]:
+    """With `list_name`, every view shows that list alone."""
     names = named_queries()
     if query in names:
         query = sql(f"queries/{query}")
+        query = f"FROM ({query}) WHERE list_name = {literal(list_name)}" if list_name else query
     elif len(query.split()) < 2:
         raise InputError(f"There is no query called '{query}'. The named ones are: {', '.join(names)}.")
     files = [path for path in (workspace.registry, workspace.results) if path.exists()]
     if not files:
         raise InputError(f"The workspace {workspace.folder} has nothing to query yet. Run `trial-link match` first.")
+    if list_name:
+        with reading(workspace) as results:
+            results.choose_list(list_name)
     try:
         with noticing_damage(*files), scratch() as connection:
             for path in files:
                 _attach(connection, path)
+            if list_name:
+                _narrow_views(connection, list_name)
             connection.execute("SET enable_external_access = false; SET lock_configuration = true")
             statements = connection.extract_statements(query)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
@@ -44,6 +54,13 @@ def _attach(connection: Connection, path: Path) -> None:
         connection.execute(f"ATTACH {literal(path)} AS {path.stem} (READ_ONLY); USE {path.stem}")
     except duckdb.Error as error:
         raise StorageError(f"{path} cannot be opened: {str(error).splitlines()[0]}") from error
+
+
+def _narrow_views(connection: Connection, list_name: str) -> None:
+    """A temporary view is found before the stored one of its name."""
+    for view in rows(connection, "FROM duckdb_views() WHERE database_name = 'results' AND NOT internal"):
+        stored = f"FROM results.main.{view['view_name']} WHERE list_name = {literal(list_name)}"
+        connection.execute(f"CREATE TEMP VIEW {view['view_name']} AS {stored}")
 
 
 def _distinct(names: list[str]) -> list[str]:

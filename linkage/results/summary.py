@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from linkage.results.attention import needing_attention
 from linkage.results.store import Results
 from linkage.workspace.database import sql
 
@@ -21,6 +22,9 @@ def summarise(results: Results, list_name: str) -> dict[str, Any]:
             "repairs": counts("kind", "repairs"),
             "changes": counts("kind", "changes", "is_latest"),
             "duplicates": sum(counts("nct_id", "duplicates").values()),
+            "institution": results.rows("SELECT * EXCLUDE (list_name) FROM institution WHERE list_name = ?", list_name),
+            "missing_from_list": len(counts("nct_id", "missing_trials")),
+            "needs_attention": needing_attention(results, list_name),
         }
     )
 
@@ -40,4 +44,19 @@ def in_lines(summary: dict[str, Any]) -> list[str]:
         lines.append(f"  {summary['duplicates']:,} rows share their study with another row")
     if summary["changes"]:
         lines.append(f"  Since the last run: {listed(summary['changes'])}")
-    return lines
+    return lines + _institution_in_lines(summary["institution"])
+
+
+def _institution_in_lines(findings: list[dict[str, Any]]) -> list[str]:
+    def named(kind: str) -> str:
+        return "; ".join(one["name"] for one in findings if one["kind"] == kind)
+
+    lines = [
+        f"  {one['kind'].capitalize()}: {one['name']} (spellings: {one['spellings']:,}; "
+        f"studies: {one['studies']:,}, with {one['confirmed_rows']:,} confirmed on the list)"
+        for one in findings
+        if one["spellings"] is not None
+    ]
+    lines += [f"  {kind.capitalize()}s: {named(kind)}" for kind in ("sponsor", "investigator") if named(kind)]
+    advice = "The institution, which counts as evidence. Correct it with --site, --not-site or --no-learn-site."
+    return [advice, *lines] if lines else []

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from textwrap import shorten
 
-from linkage.evidence import close_reading, identity, subject, titles
+from linkage.evidence import close_reading, identity, local, subject, titles
 from linkage.evidence.kind import Evidence
-from linkage.ranking.candidate import Candidate
+from linkage.ranking.candidate import READS_DIFFERENTLY, Candidate
 
-READS_DIFFERENTLY = 0.1
 _MOST_NAMED = 3
 _LONGEST_TITLE = 160
 # Each is said only when the evidence itself shows it, whatever weight the model gave it.
@@ -20,9 +19,8 @@ _AGREEMENTS = {
     "sponsor": (identity.sponsor_agrees, 0.85),
     "treatments": (subject.treatments_shared, 0.3),
     "phase": (subject.phase_agrees, 1),
-    "site": (close_reading.site_listed, 1),
-    "investigator": (identity.investigator_agrees, 1),
 }
+_LOCAL_AGREEMENTS = {"investigator": local.investigator_agrees, "site": local.site_listed}
 _DOUBTS = {
     "another protocol number": (identity.identifier_differs, 1),
     "another acronym": (identity.names_differ, 0.3),
@@ -40,12 +38,13 @@ _SHORTFALLS = {
     "another sponsor": (identity.sponsor_agrees, 0.5),
     "a title that reads differently": (close_reading.title_score, READS_DIFFERENTLY),
     "different criteria": (close_reading.criteria_score, 0.2),
-    "no site of this name": (close_reading.site_listed, 0.5),
 }
 
 
-def agreements(evidence: Evidence) -> list[str]:
-    return [what for what, (kind, least) in _AGREEMENTS.items() if evidence.get(kind, -1) >= least]
+def agreements(evidence: Evidence, most: int | None = None) -> list[str]:
+    """The institution's are never left out, since they may be what settled the row."""
+    found = [what for what, (kind, least) in _AGREEMENTS.items() if evidence.get(kind, -1) >= least]
+    return found[:most] + [what for what, kind in _LOCAL_AGREEMENTS.items() if evidence.get(kind)]
 
 
 def doubts(evidence: Evidence) -> list[str]:
@@ -54,12 +53,15 @@ def doubts(evidence: Evidence) -> list[str]:
 
 
 def differences_in_words(candidate: Candidate) -> str:
+    if candidate.differs and not candidate.contrast.differences:
+        return f"The titles share most words, but read as two trials.{leftovers_in_words(candidate)}"
     return " ".join(one.in_words(candidate.nct_id) for one in candidate.contrast.differences[:_MOST_NAMED])
 
 
 def in_words(candidate: Candidate, *, is_sure: bool, rests_on_id: bool = False) -> str:
     """A difference comes first. A doubt is said even of a link."""
-    agreed, doubted = agreements(candidate.evidence)[:4], doubts(candidate.evidence)[:_MOST_NAMED]
+    agreed, doubted = agreements(candidate.evidence, 4), doubts(candidate.evidence)[:_MOST_NAMED]
+    doubted += ["only other sites"] * (not is_sure and candidate.contributions.get(local.site_listed, 0) < 0)
     if candidate.differs:
         rest = [what for what in agreed if what not in ("title", "treatments")]
         return differences_in_words(candidate) + (f" They agree in {_series(rest)}." if rest else "")

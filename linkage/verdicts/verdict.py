@@ -6,12 +6,12 @@ from enum import StrEnum
 
 import numpy as np
 
-from linkage.evidence import close_reading, identity, titles
+from linkage.evidence import identity, titles
 from linkage.ranking.candidate import Candidate
 from linkage.ranking.model import Thresholds
 from linkage.ranking.ranker import probabilities
 from linkage.records.record import Record
-from linkage.verdicts.reasons import READS_DIFFERENTLY, differences_in_words, in_words, leftovers_in_words, what_it_is
+from linkage.verdicts.reasons import differences_in_words, in_words, leftovers_in_words, what_it_is
 
 # Few studies lie one slip from a given number, so one that also leads on the text needs odds this much shorter.
 _SLIP_WORTH = 8
@@ -19,7 +19,6 @@ _EVERY_WORD = 0.999
 _SHARES_NUMBER = 0.3
 _WORTH_PROPOSING, _PLAIN_BY_TEXT = 0.2, 0.9
 _LIKELIER_THAN_NOT = 0.5
-_MOST_WORDS = 0.75
 _SINGLES_OUT = {identity.identifier_shared: _SHARES_NUMBER, identity.name_shared: 0.6, titles.title_cosine: 0.9}
 _FOREIGN = "The title is not in English, so its words say little about the registry's."
 
@@ -114,7 +113,7 @@ def _by_text(
     # A person's "not that one" raises the runner-up's chance, but never far enough to link it unseen.
     unaided = chances_of(candidates).get(best.nct_id, 0) if best else 0
     twin = _twin_of(best, remaining[1:]) if best else None
-    is_barred = bool(twin or (best and _is_another(best)))
+    is_barred = bool(twin or (best and best.differs))
     decision = decision_by_text(unaided, sum(chances.values()), thresholds, is_barred=is_barred)
     if best is None or decision == LinkDecision.NO_MATCH:
         reason = f"No {'other ' if rejected else ''}study in the registry fits."
@@ -125,13 +124,6 @@ def _by_text(
     elif len(remaining) > 1 and chances.get(remaining[1].nct_id, 0) >= (probability or 1) / 4:
         reason += f" {remaining[1].nct_id} fits nearly as well."
     return Verdict(decision=decision, best=best, probability=probability, reason=reason)
-
-
-def _is_another(study: Candidate) -> bool:
-    """Where titles share most words, the reranker has learnt which of the rest matter, beyond any list of them."""
-    evidence = study.evidence
-    is_near = evidence.get(titles.title_cosine, 0) > _MOST_WORDS
-    return study.differs or (is_near and evidence.get(close_reading.title_score, 1) < READS_DIFFERENTLY)
 
 
 def _in_another_language(verdict: Verdict) -> Verdict:
@@ -166,7 +158,7 @@ def _audited(
         opening = f"{declared} is now {own.nct_id}, which fits." if is_retired else "The list's ID fits."
         return _linked_by_id(record, own, chances, f"{own.nct_id} fits.{others}" if others else opening)
     link_odds, lead = thresholds.link / (1 - thresholds.link), chances.get(best.nct_id, 0) if best else 0
-    if best and not (best.declared_as or _is_another(best)) and lead >= max(1, link_odds / _SLIP_WORTH) * (1 - lead):
+    if best and not (best.declared_as or best.differs) and lead >= max(1, link_odds / _SLIP_WORTH) * (1 - lead):
         declared, status = id_status_if_linked(record, best)
         if status == IdStatus.REPAIRED:
             return _linked_by_id(record, best, chances, f"{declared} is one slip from {best.nct_id}.")
@@ -190,7 +182,7 @@ def _fits(study: Candidate, by_text: float, ids_named: int, thresholds: Threshol
     """The check of IDs was fitted to rows with one. Of several, the text itself must favour the study."""
     # A run of format 1 stored no `id_chance`, and its threshold is for the chance by text.
     is_likely = (study.id_chance or by_text) >= thresholds.confirm
-    return is_likely and not _is_another(study) and (ids_named == 1 or by_text > _LIKELIER_THAN_NOT)
+    return is_likely and not study.differs and (ids_named == 1 or by_text > _LIKELIER_THAN_NOT)
 
 
 def _other_ids_in_words(record: Record, named: Sequence[Candidate], own: Candidate | None) -> str:

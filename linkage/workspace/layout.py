@@ -1,7 +1,6 @@
 """What a workspace folder holds, its format version and its locks."""
 
 import os
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from linkage.errors import BusyError, InputError, StorageError
-from linkage.settings import default_workspace
+from linkage.settings import command_hint
 from linkage.workspace.database import check_database_path
 from linkage.workspace.files import read_json, write_json
 from linkage.workspace.migrations import FORMAT_VERSION, migrate
@@ -54,8 +53,8 @@ class Workspace:
         return found
 
     def how_to_start(self) -> str:
-        where = "" if self.folder == Path(default_workspace()) else f" --workspace {shlex.quote(str(self.folder))}"
-        return f"`trial-link sync{where}` fetches the registry, with no account. Or pass a download with --registry."
+        sync = command_hint("sync", self.folder)
+        return f"`{sync}` fetches the registry, with no account. Or pass a download with --registry."
 
     def _start(self, create: bool) -> None:
         if not create:

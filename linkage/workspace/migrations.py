@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 # Raise this with any change to sql/results/schema.sql, sql/results/views.sql or sql/decisions/.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def migrate(workspace: "Workspace") -> None:

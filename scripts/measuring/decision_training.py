@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from linkage.engine import Engine
 from linkage.evidence.close_reading import contradictions
 from linkage.evidence.kind import Kind
-from linkage.evidence.table import LEARNT_CLOSE, QUICK, SHOWN_ONLY
+from linkage.evidence.table import LEARNT_CLOSE, QUICK
 from linkage.ranking import id_check
 from linkage.ranking.cascade import IS_DECLARED
 from linkage.ranking.model import TARGET_PRECISIONS, DecisionModel
@@ -96,4 +96,4 @@ def link_thresholds(guessed: pl.DataFrame) -> list[float]:
 
 
 def _names(kinds: Sequence[Kind], without: Collection[Kind] = ()) -> list[str]:
-    return [kind.name for kind in kinds if kind not in SHOWN_ONLY and kind not in without]
+    return [kind.name for kind in kinds if kind not in without]

@@ -11,7 +11,7 @@ _SQL = Path(__file__).parent / "sql"
 # What differs in a copy of a study, and in a study that has changed overnight.
 _ALTERED = {
     "studies": {
-        "brief_title": "spliced(brief_title, other_title, copy) || CASE WHEN changed THEN ' (Amended)' ELSE '' END",
+        "brief_title": "spliced(brief_title, other_title, copy) || if(changed, ' and ' || other_title[-25:], '')",
         "official_title": "spliced(official_title, other_title, copy)",
         "acronym": "CASE WHEN copy = 0 THEN acronym ELSE reverse(acronym) || copy END",
         "overall_status": "CASE WHEN changed THEN 'SUSPENDED' ELSE overall_status END",
@@ -24,8 +24,12 @@ def grow(source: Path, target: Path, studies: int, changed_share: float = 0) -> 
     """Real studies come first. A copy keeps its original's long text, and takes half its title from another study."""
     target.mkdir(parents=True)
     (target / "README").write_text("Simulated studies, made to measure speed. They are not registry records.\n")
-    with scratch() as connection, tempfile.TemporaryDirectory(dir=target) as folder, Dump(source) as dump:
-        dump.stage(connection, Path(folder))
+    with (
+        scratch() as connection,
+        tempfile.TemporaryDirectory(dir=target) as folder,
+        Dump(source) as dump,
+        dump.staged(connection, Path(folder)),
+    ):
         connection.execute((_SQL / "spliced.sql").read_text())
         real = value(connection, "SELECT count(*) FROM staged_studies")
         connection.execute(

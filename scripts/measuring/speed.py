@@ -18,12 +18,14 @@ from linkage.models.runtime import Transformer
 from linkage.models.spec import ModelSpec
 from linkage.records.reader import read_list
 from linkage.registry.reader import Registry
+from linkage.results.queries import run_query
 from linkage.settings import DEFAULT_ENCODER, DEFAULT_PAIR_BASE, Models, cores
 from linkage.workspace.layout import Workspace
 from scripts.measuring.accuracy_tables import markdown
 from scripts.measuring.simulated_dump import grow
+from scripts.measuring.simulated_vectors import store_simulated_vectors
 
-_CHANGED_SHARE = 0.01
+_CHANGED_SHARE, _NEW_SHARE = 0.009, 0.001
 _TITLES_IN_SLICE = 512
 _ROWS_IN_SLICE = 8
 _STOCK_CANDIDATES = 10
@@ -124,22 +126,27 @@ def _write_list(sources: tuple[Path, ...], rows: int, folder: Path) -> tuple[Pat
 @click.option(
     "--list", "lists", type=click.Path(exists=True, path_type=Path), multiple=True, required=True, help="CSV."
 )
-@click.option("--folder", type=click.Path(path_type=Path), required=True, help="A new folder, for about 6 GB of files.")
-@click.option("--studies", default=600_000, show_default=True)
+@click.option(
+    "--folder", type=click.Path(path_type=Path), required=True, help="A new folder, for about 25 GB of files."
+)
+@click.option("--studies", default=607_168, show_default=True)
 @click.option("--rows", default=2_000, show_default=True)
 @click.option(
     "--earlier",
     type=click.Path(exists=True, path_type=Path),
     help="Time an earlier release too: a folder made by pip install --no-deps --target.",
 )
-def main(dump: Path, lists: tuple[Path, ...], folder: Path, studies: int, rows: int, earlier: Path | None) -> None:
+@click.option("--index", "with_index", is_flag=True, help="Then add a full semantic index, of simulated vectors.")
+def main(
+    dump: Path, lists: tuple[Path, ...], folder: Path, studies: int, rows: int, earlier: Path | None, with_index: bool
+) -> None:
     """Grow DUMP with simulated studies, link the lists' first rows to it, and print the timings as Markdown."""
     folder = folder.resolve()
     folder.mkdir(parents=True)
     whole, tenth = _write_list(lists, rows, folder)
     for name, size, changed in (
         ("dump", studies, 0),
-        ("next-dump", studies, _CHANGED_SHARE),
+        ("next-dump", round(studies * (1 + _NEW_SHARE)), _CHANGED_SHARE),
         ("small-dump", studies // 10, 0),
     ):
         grow(dump, folder / name, size, changed)
@@ -159,12 +166,22 @@ def main(dump: Path, lists: tuple[Path, ...], folder: Path, studies: int, rows: 
     times["night"] = match(whole, "night", "--aact", folder / "next-dump", *space)
     times["help"], times["sql"] = run("--help"), run("sql", "SELECT decision, count(*) FROM links GROUP BY 1", *space)
     stock = time_stock(folder / "nightly", whole, studies)
+    click.echo(f"  {stock}", err=True)
     Workspace(folder / "afresh", create=True)
     shutil.copy(folder / "nightly" / "score-cache.sqlite", folder / "afresh")
     times["afresh"] = match(whole, "afresh-links", "--aact", folder / "next-dump", "--workspace", folder / "afresh")
     click.echo(_table(times, stock, folder, studies, rows))
     if before:
         click.echo(f"\n{_beside(times, before)}")
+    if with_index:
+        store_simulated_vectors(Workspace(folder / "afresh"))
+        space = ("--workspace", folder / "afresh")
+        indexed = {
+            "Building the graph from stored vectors": run("index", *space),
+            "Matching every row, with the score cache": match(whole, "indexed", *space),
+            "A night when 1% of studies changed": match(whole, "indexed-night", "--aact", folder / "dump", *space),
+        }
+        click.echo("\n" + markdown(["With the index", "Time and peak memory"], map(list, indexed.items())))
 
 
 def _beside(times: dict[str, Timing], before: dict[str, Timing]) -> str:
@@ -177,6 +194,7 @@ def _table(times: dict[str, Timing], stock: Stock, folder: Path, studies: int, r
     night, afresh = (pl.read_csv(folder / f"{name}.csv", infer_schema=False) for name in ("night", "afresh-links"))
     equal = (night["decision"] == afresh["decision"]) & night["nct_id"].eq_missing(afresh["nct_id"])
     same = (folder / "first.csv").read_bytes() == (folder / "quiet.csv").read_bytes()
+    ((rescored,),) = run_query(Workspace(folder / "nightly"), "SELECT arg_max(records_scored, run_id) FROM runs")[1]
     first, stock_match = took["ingest"] + took["match"], rows * stock.seconds_per_row
     stock_first, tuned = studies / stock.titles_per_second + stock_match, stock.tuned_titles_per_second
     lines = [
@@ -198,7 +216,12 @@ def _table(times: dict[str, Timing], stock: Stock, folder: Path, studies: int, r
             f"{stock.titles_per_second:.0f} titles/s",
             f"{tuned / stock.titles_per_second:.1f}",
         ),
-        ("A night when 1% of studies changed", f"{took['night'] / 60:.1f} min", "", ""),
+        (
+            "A night when 1% of studies changed",
+            f"{took['night'] / 60:.1f} min, {took['night'] / first:.2f} of the first day; {rescored:,} rows scored",
+            "",
+            "",
+        ),
         ("Its decisions that equal a fresh workspace's", f"{equal.sum():,} of {rows:,}", "", ""),
         (
             "A night when nothing changed",

@@ -1,5 +1,5 @@
 -- Trials that the list calls open, but that the registry says are no longer recruiting
-SELECT list_name, record_id, nct_id, local_status, registry_status, title
+SELECT list_name, record_id, nct_id, local_status, registry_status, title, row_number
 FROM links
 WHERE decision = 'linked'
     AND regexp_matches(local_status, '\b(open|active|recruiting|enrolling|accruing|ongoing)\b', 'i')

@@ -34,6 +34,16 @@ CREATE OR REPLACE TABLE identifiers AS
 SELECT key, nct_id, count(*) OVER (PARTITION BY key)::INTEGER AS shared_by
 FROM (SELECT nct_id, unnest(identifier_keys) AS key FROM entries) ORDER BY key;
 
+-- A study that was stored without `places` has only each site's whole address, which then stands for its name.
+-- A name that is in many cities, such as "Research Site 12", hides which hospital it is.
+CREATE OR REPLACE TABLE sites AS
+SELECT *, count(DISTINCT city) OVER (PARTITION BY regexp_replace(lower(name), '[^a-z]', '', 'g')) > 20 AS is_anonymous
+FROM (
+    SELECT coalesce(place.name, '') AS name, coalesce(place.city, '') AS city, list(position) AS positions
+    FROM (SELECT nct_id, unnest(coalesce(places, [{name: one, city: NULL, status: NULL} FOR one IN sites])) AS place FROM studies)
+    JOIN positions USING (nct_id) GROUP BY ALL
+);
+
 CREATE OR REPLACE TABLE retired AS
 SELECT retired_id, min(nct_id) AS nct_id FROM (SELECT nct_id, unnest(retired_ids) AS retired_id FROM studies)
 WHERE retired_id NOT IN (SELECT nct_id FROM studies) GROUP BY retired_id;

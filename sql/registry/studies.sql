@@ -1,76 +1,77 @@
--- Turns the staged tables, from a dump or from the API, into one row for each study.
+-- Turns the staged rows of the studies that are due, from a dump or from the API, into one row for each study.
 -- Lists are sorted because neither source keeps an order, and the content hash must not depend on one.
--- Only the studies that are due go through, a bucket at a time, to bound memory.
+-- They go through a bucket at a time, to bound memory.
 WITH
 batch AS (SELECT nct_id FROM due WHERE hash(nct_id) % $buckets = $bucket),
 ids AS (
     SELECT nct_id,
         members(list(line(id_value)) FILTER (coalesce(id_source, id_type, '') <> 'nct_alias')) AS identifiers,
         members(list(upper(id_value)) FILTER (coalesce(id_source, id_type) = 'nct_alias')) AS retired_ids
-    FROM staged_id_information SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_id_information SEMI JOIN batch USING (nct_id) GROUP BY nct_id
 ),
 eligibility AS (
     SELECT nct_id, max(prose(criteria)) AS criteria, max(constant(gender).replace('BOTH', 'ALL')) AS sex,
         max(years(minimum_age)) AS youngest_years, max(years(maximum_age)) AS oldest_years
-    FROM staged_eligibilities SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_eligibilities SEMI JOIN batch USING (nct_id) GROUP BY nct_id
 ),
 summary AS (
     SELECT nct_id, max(paragraph(description)) AS summary
-    FROM staged_brief_summaries SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_brief_summaries SEMI JOIN batch USING (nct_id) GROUP BY nct_id
 ),
 outcome AS (
     SELECT nct_id, list_sort(list({
         role: CASE WHEN lower(outcome_type) IN ('primary', 'secondary') THEN lower(outcome_type) ELSE 'other' END,
         measure: line(measure), time_frame: line(time_frame), description: left(paragraph(description), 500)
     })) AS outcomes
-    FROM staged_design_outcomes SEMI JOIN batch USING (nct_id) WHERE line(measure) IS NOT NULL GROUP BY nct_id
+    FROM due_design_outcomes SEMI JOIN batch USING (nct_id) WHERE line(measure) IS NOT NULL GROUP BY nct_id
 ),
 condition AS (
     SELECT nct_id, members(list(line(name))) AS conditions
-    FROM staged_conditions SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_conditions SEMI JOIN batch USING (nct_id) GROUP BY nct_id
 ),
 keyword AS (
     SELECT nct_id, members(list(line(name))) AS keywords
-    FROM staged_keywords SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_keywords SEMI JOIN batch USING (nct_id) GROUP BY nct_id
 ),
 intervention AS (
     SELECT nct_id, members(list(line(name))) AS interventions
-    FROM staged_interventions SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_interventions SEMI JOIN batch USING (nct_id) GROUP BY nct_id
 ),
 other_name AS (
     SELECT other.nct_id, list_sort(list({intervention: line(main.name), name: line(other.name)})) AS other_names
-    FROM staged_intervention_other_names other SEMI JOIN batch USING (nct_id)
-    LEFT JOIN staged_interventions main ON main.nct_id = other.nct_id AND main.id = other.intervention_id
+    FROM due_intervention_other_names other SEMI JOIN batch USING (nct_id)
+    LEFT JOIN due_interventions main ON main.nct_id = other.nct_id AND main.id = other.intervention_id
     WHERE line(other.name) IS NOT NULL GROUP BY other.nct_id
 ),
 sponsor AS (
     SELECT nct_id, max(line(name)) FILTER (lower(lead_or_collaborator) = 'lead') AS sponsor,
         members(list(line(name)) FILTER (lower(lead_or_collaborator) IS DISTINCT FROM 'lead')) AS collaborators
-    FROM staged_sponsors SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_sponsors SEMI JOIN batch USING (nct_id) GROUP BY nct_id
 ),
 official AS (
     SELECT nct_id, members(list(line(name))) AS officials
-    FROM staged_overall_officials SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_overall_officials SEMI JOIN batch USING (nct_id) GROUP BY nct_id
 ),
 site AS (
-    SELECT nct_id, members(list(line(concat_ws(', ', name, city, state, country)))) AS sites
-    FROM staged_facilities SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    SELECT nct_id, members(list(line(concat_ws(', ', name, city, state, country)))) AS sites,
+        members(list({name: line(name), city: line(city), status: constant(status)})) AS places
+    FROM due_facilities SEMI JOIN batch USING (nct_id) GROUP BY nct_id
 ),
 site_investigator AS (
     SELECT person.nct_id, members(list({site: line(place.name), name: line(person.name)})) AS site_investigators
-    FROM staged_facility_investigators person SEMI JOIN batch USING (nct_id)
-    LEFT JOIN staged_facilities place ON place.nct_id = person.nct_id AND place.id = person.facility_id
+    FROM due_facility_investigators person SEMI JOIN batch USING (nct_id)
+    LEFT JOIN due_facilities place ON place.nct_id = person.nct_id AND place.id = person.facility_id
     WHERE line(person.name) IS NOT NULL GROUP BY person.nct_id
 ),
 arm AS (
-    SELECT nct_id, members(list(line(title))) AS arms FROM staged_design_groups SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    SELECT nct_id, members(list(line(title))) AS arms FROM due_design_groups SEMI JOIN batch USING (nct_id) GROUP BY nct_id
 ),
 reference AS (
     -- Background reading is about other trials, so it is no evidence for this one.
     SELECT nct_id, members(list('PMID:' || pmid) || list(
         'DOI:' || nullif(rtrim(lower(regexp_extract(citation, '\b10\.\d{4,9}/[^\s;,|"]+')), '.)'), '')
     )) AS publications
-    FROM staged_study_references
+    FROM due_study_references
     SEMI JOIN batch USING (nct_id) WHERE lower(coalesce(reference_type, '')) NOT IN ('background', 'reference')
     GROUP BY nct_id
 ),
@@ -86,9 +87,9 @@ study AS (
         sponsor, summary, criteria, sex, youngest_years, oldest_years,
         coalesce(COLUMNS([
             'identifiers', 'retired_ids', 'publications', 'conditions', 'keywords', 'interventions', 'other_names',
-            'outcomes', 'collaborators', 'officials', 'sites', 'arms', 'site_investigators'
+            'outcomes', 'collaborators', 'officials', 'sites', 'places', 'arms', 'site_investigators'
         ]), [])
-    FROM staged_studies SEMI JOIN batch USING (nct_id)
+    FROM due_studies SEMI JOIN batch USING (nct_id)
     LEFT JOIN ids USING (nct_id) LEFT JOIN eligibility USING (nct_id) LEFT JOIN summary USING (nct_id)
     LEFT JOIN outcome USING (nct_id) LEFT JOIN condition USING (nct_id) LEFT JOIN keyword USING (nct_id)
     LEFT JOIN intervention USING (nct_id) LEFT JOIN other_name USING (nct_id) LEFT JOIN sponsor USING (nct_id)

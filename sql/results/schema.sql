@@ -8,14 +8,16 @@ CREATE TABLE store.runs (
     records INTEGER, records_scored INTEGER, linked INTEGER, review INTEGER, no_match INTEGER,
     registry_date DATE, registry_studies INTEGER, semantic_coverage DOUBLE,
     target_precision DOUBLE, link_threshold DOUBLE, no_match_threshold DOUBLE, confirm_threshold DOUBLE,
-    encoder VARCHAR, decision_model VARCHAR, version VARCHAR
+    encoder VARCHAR, decision_model VARCHAR, version VARCHAR, is_first BOOLEAN, registry VARCHAR,
+    shape STRUCT(headers VARCHAR[], nct_column INTEGER, delimiter VARCHAR, encoding VARCHAR, newline VARCHAR)
 );
 
--- Each list as of its latest run. `work_key` hashes all that the candidates were computed from.
+-- Each list as of its latest run. `work_key` hashes all that the candidates were computed from, but for the
+-- registry, whose fingerprint at the time is `scored_against`.
 CREATE TABLE store.records (
     list_name VARCHAR, record_key VARCHAR, run_id INTEGER, work_key VARCHAR, content VARCHAR,
     record_id VARCHAR, row_number INTEGER, line INTEGER, title VARCHAR, local_status VARCHAR, department VARCHAR,
-    raw_text VARCHAR, cells VARCHAR[]
+    raw_text VARCHAR, cells VARCHAR[], scored_against VARCHAR
 );
 
 CREATE TABLE store.verdicts (
@@ -38,7 +40,17 @@ CREATE TABLE store.repairs (
 CREATE TABLE store.studies (
     list_name VARCHAR, nct_id VARCHAR, title VARCHAR, official_title VARCHAR, acronym VARCHAR, status VARCHAR,
     phase VARCHAR, sponsor VARCHAR, start_date DATE, enrollment INTEGER, conditions VARCHAR[], interventions VARCHAR[],
-    sites VARCHAR[], inclusion VARCHAR[], exclusion VARCHAR[], outcomes VARCHAR[]
+    sites VARCHAR[], inclusion VARCHAR[], exclusion VARCHAR[], outcomes VARCHAR[], content_hash VARCHAR
+);
+
+CREATE TABLE store.institution (
+    list_name VARCHAR, kind VARCHAR, name VARCHAR, confirmed_rows INTEGER, studies INTEGER, spellings INTEGER, worth DOUBLE
+);
+
+-- The open studies that name a list's institution as a site, whether or not the list has them.
+CREATE TABLE store.site_studies (
+    list_name VARCHAR, nct_id VARCHAR, title VARCHAR, status VARCHAR, site VARCHAR, site_status VARCHAR,
+    investigator VARCHAR, conditions VARCHAR, phase VARCHAR, sponsor VARCHAR
 );
 
 CREATE TABLE store.changes (

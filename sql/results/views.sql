@@ -1,6 +1,6 @@
 -- Public. docs/sql.md describes every column, and a released one never changes its meaning.
 CREATE VIEW runs AS
-SELECT * EXCLUDE (headers) FROM store.runs;
+SELECT * EXCLUDE (headers, is_first, registry, shape) FROM store.runs;
 
 CREATE VIEW links AS
 SELECT r.list_name, r.record_id, v.decision, v.nct_id, v.best_nct_id, v.probability, v.declared_nct_id, v.id_status,
@@ -33,6 +33,16 @@ FROM store.records r
 JOIN store.verdicts v ON v.list_name = r.list_name AND v.record_key = r.record_key
 JOIN store.studies s ON s.list_name = r.list_name AND s.nct_id = v.nct_id
 ORDER BY r.list_name, r.row_number;
+
+CREATE VIEW institution AS
+FROM store.institution;
+
+CREATE VIEW missing_trials AS
+SELECT s.*, (
+    SELECT min(l.record_id) FROM links l WHERE l.list_name = s.list_name AND l.best_nct_id = s.nct_id AND l.decision = 'review'
+) AS record_in_review
+FROM store.site_studies s ANTI JOIN store.verdicts v ON v.list_name = s.list_name AND v.nct_id = s.nct_id
+ORDER BY s.list_name, record_in_review NULLS FIRST, s.nct_id;
 
 CREATE VIEW duplicates AS
 SELECT list_name, nct_id, record_id, row_number, title, count(*) OVER (PARTITION BY list_name, nct_id) AS copies

@@ -83,18 +83,6 @@ def test_the_last_of_many_criteria_still_counts(office):
     assert office.links()["b"]["criteria_score"] > office.links()["a"]["criteria_score"] + 0.2
 
 
-def test_a_site_is_shown_and_moves_no_probability(office):
-    before = office.links()
-    office.match("--site", "Westholm Hospital")
-    listed = {
-        row["record_id"]: row["evidence"].get("site_listed") for row in office.sql("FROM candidates WHERE rank = 1")
-    }
-    assert (listed["S101"], listed["S102"]) == (1, 0)
-    assert [link["probability"] for link in office.links().values()] == [
-        link["probability"] for link in before.values()
-    ]
-
-
 def test_a_higher_target_needs_more_and_no_scoring(office):
     office.match("--target-precision", "0.999")
     first, second = office.sql("FROM runs ORDER BY run_id")

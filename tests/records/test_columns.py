@@ -137,3 +137,9 @@ def test_a_parent_trials_number_is_not_the_rows_own():
 
 def test_a_power_of_ten_survives_its_markup():
     assert clean("10<sup>6</sup> cells in 2<sup>nd</sup> line") == "10^6 cells in 2nd line"
+
+
+@pytest.mark.parametrize("header", ["PMID", "Trial number"])
+def test_a_table_without_an_id_column_keeps_its_row_numbers(header):
+    frame = pl.DataFrame({header: ["31234567"], "Title": ["Zinc for hiccups in adults"]})
+    assert read_list(frame).records[0].record_id == "1"

@@ -49,7 +49,7 @@ def assert_whole_and_recovers(office):
 @pytest.mark.parametrize(
     ("module", "path"),
     [
-        ("linkage.registry.build", "add_staged_studies"),
+        ("linkage.registry.build", "add_due_studies"),
         ("linkage.candidates.graph", "Graph.save"),
         ("linkage.pipeline", "rank"),
         ("linkage.results.publish", "_add_verdicts"),

@@ -1,6 +1,6 @@
 import json
 
-from tests.helpers import HIP, VERITY, append, drop_lines, edit
+from tests.helpers import HIP, VERITY, append, drop_lines, edit, read_csv, write_table
 
 REPORT_IMPORTS = """
 import atexit, sys
@@ -32,8 +32,10 @@ def test_only_changed_rows_are_scored(office):
         ("S110", "row_removed"),
         ("S113", "row_added"),
         ("S113", "link_new"),
+        ("S113", "closed_there"),
         ("S112", "link_lost"),
         ("S112", "new_conflict"),
+        ("S112", "needs_review"),
     }
     assert office.changes() == expected
     assert sum(summary["changes"].values()) == len(expected)
@@ -54,12 +56,13 @@ def test_the_registrys_changes_reach_the_links(office):
     assert office.changes() == {
         ("S110", "link_new"),
         ("S101", "status_changed"),
+        ("S101", "closed_there"),
         ("S102", "criteria_changed"),
         ("S106", "outcomes_changed"),
         ("S104", "link_moved"),
     }
     assert "1 status changed" in messages
-    changed = {row["nct_id"]: (row["before"], row["after"]) for row in office.sql("last-changes")}
+    changed = {row["nct_id"]: (row["before"], row["after"]) for row in office.sql("FROM changes ORDER BY kind")}
     assert changed[VERITY] == ("RECRUITING", "SUSPENDED")
     assert changed[HIP] == ("secondary: Falls [12 months]", "primary: Falls [12 months]")
 
@@ -80,3 +83,26 @@ def test_an_old_registry_stops_the_job(office):
     edit(office.dump / "studies.txt", "2026-01-05", "2020-01-05")
     assert "--max-registry-age is 30" in office.match("--max-registry-age", "30", expect=5).stderr
     assert len(office.sql("FROM runs")) == 1
+
+
+def test_a_few_edits_score_only_the_rows_that_they_could_affect(crowded):
+    def night(name):
+        summary = crowded.match("--list", name, "--summary", "-", "--target-precision", "0.93").stdout
+        links = [(row["decision"], row["nct_id"]) for row in read_csv(crowded.output)]
+        return json.loads(summary)["records_scored"], links
+
+    chosen = list(crowded.studies.items())[:20]
+    titles = ["A Randomized Trial of {0} in {2} With {1}".format(*parts) for _, parts in chosen]
+    write_table(crowded.list, [("Title",), *zip([*titles, "Choir Practice for Stuttering"])])
+    _, before = night("list")
+    append(crowded.dump / "studies.txt", "NCT97900002|Choir Practice for Stuttering|")
+    crowded.run("ingest", "--aact", crowded.dump)
+    drop_lines(crowded.dump / "studies.txt", chosen[0][0])
+    edit(crowded.dump / "studies.txt", titles[1], f"An Extension of {titles[1]}")
+    append(crowded.dump / "studies.txt", f"NCT97900003|{titles[2]}|")
+    scored, after = night("list")
+    assert 4 <= scored <= 7
+    assert (after[-1], before[-1]) == (("linked", "NCT97900002"), ("no_match", ""))
+    assert before[0][1] == chosen[0][0] != after[0][1]
+    assert night("afresh") == (21, after)
+    assert night("list") == (0, after)

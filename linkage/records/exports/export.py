@@ -32,7 +32,9 @@ class Export:
 
     def read(self, source: Path, text: str) -> RawRows:
         # Files that were joined have a byte-order mark where each began.
-        return RawRows(self._rows(source, text.replace("\ufeff", "\n")), self.name, header_is_first=True)
+        return RawRows(
+            self._rows(source, text.replace("\ufeff", "\n")), self.name, header_is_first=True, is_export=True
+        )
 
     def _rows(self, source: Path, text: str) -> Iterator[Row]:
         """An entry's line is its place in the file. A place may be several, with " | " between them."""

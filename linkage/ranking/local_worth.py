@@ -1,0 +1,157 @@
+"""Adding the institution's evidence to candidates' scores, at the worth that the list's confirmed rows give it."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from enum import Enum
+from typing import NamedTuple
+
+from scipy.special import expit, logit
+
+from linkage.evidence import local
+from linkage.evidence.kind import Evidence, Kind
+from linkage.evidence.table import LOCAL
+from linkage.institution.learning import SiteOptions, learn_institution
+from linkage.institution.names import Finding, Institution
+from linkage.ranking.candidate import Candidate
+from linkage.records.record import Record
+from linkage.registry.reader import Registry
+from linkage.registry.study import Study
+
+_FINISHED = ("COMPLETED", "TERMINATED", "WITHDRAWN", "UNKNOWN", "NO_LONGER_AVAILABLE", "APPROVED_FOR_MARKETING")
+_MOST_FOR, _MOST_AGAINST = 3.0, 1.5
+# A list with few confirmed rows leans on each sign's `usual` shares, which count as this many rows.
+_USUAL_ROWS = 10
+_PEOPLE_SHOWN = 5
+
+
+class _Meaning(NamedTuple):
+    """`usual` are the shares of right studies, and of their rivals, that show it."""
+
+    kind: Kind
+    words: str
+    usual: tuple[float, float]
+
+
+class Sign(Enum):
+    """They overlap, so a pair counts only the first that it shows."""
+
+    INVESTIGATOR = _Meaning(local.investigator_agrees, "names the row's investigator", (0.1, 0.01))
+    SITE = _Meaning(local.site_listed, "names the institution", (0.6, 0.15))
+    COLLEAGUE = _Meaning(local.colleague_named, "names another of its investigators", (0.01, 0.01))
+    CITY = _Meaning(local.city_listed, "has a site in its city", (0.09, 0.09))
+    DROPPED = _Meaning(local.site_listed, "lists only other sites, and has ended", (0.12, 0.37))
+    ELSEWHERE = _Meaning(local.site_listed, "lists only other sites", (0.08, 0.37))
+
+
+Pair = tuple[str, str]  # a record's key, and an NCT ID
+
+
+def weigh_institution(
+    records: Sequence[Record],
+    candidates: Mapping[str, Sequence[Candidate]],
+    confirmed: Mapping[str, str],
+    registry: Registry,
+    options: SiteOptions,
+) -> tuple[Institution, dict[str, list[Candidate]]]:
+    """`candidates` are scored by their text alone, and `confirmed` has the study of each row that is linked by that."""
+    known = registry.studies(set(confirmed.values()), local.STUDY_COLUMNS)
+    institution = learn_institution(known.values(), registry, options)
+    trials = {record.key: record.trial for record in records if institution or record.trial.investigator}
+    pairs = [(key, one.nct_id) for key in trials for one in candidates[key] if one.score is not None]
+    studies = known | registry.studies({nct_id for _, nct_id in pairs} - known.keys(), local.STUDY_COLUMNS)
+    colleagues = local.Colleagues(trials.values(), known.values(), institution)
+    batch = local.LocalPairs([(trials[key], studies[nct_id]) for key, nct_id in pairs], institution, colleagues)
+    columns = {kind: kind.compute(batch) for kind in LOCAL}
+    evidence = {
+        pair: {kind: float(column[at]) for kind, column in columns.items() if not math.isnan(column[at])}
+        for at, pair in enumerate(pairs)
+    }
+    signs = {pair: _sign(found, studies[pair[1]]) for pair, found in evidence.items()} if institution else {}
+    tally = _Tally(confirmed, candidates, signs)
+
+    def weighed(key: str, one: Candidate) -> Candidate:
+        sign = signs.get((key, one.nct_id))
+        worth = tally.worth(sign, without=key) if sign else 0.0
+        # Being another row's study already explains why it is at the institution.
+        is_anothers = one.nct_id in known and confirmed.get(key) != one.nct_id
+        worth = min(0.0, worth) if one.differs or is_anothers else worth
+        return _with(one, evidence.get((key, one.nct_id), {}), {sign.value.kind: worth} if sign and worth else {})
+
+    ranked = {key: _best_first([weighed(key, one) for one in found]) for key, found in candidates.items()}
+    people = sorted(colleagues.recurring.items(), key=lambda person: (-person[1], person[0]))[:_PEOPLE_SHOWN]
+    findings = [Finding("investigator", name, rows) for name, rows in people if rows > 1] + tally.findings()
+    return replace(institution, findings=institution.findings + findings), ranked
+
+
+def _sign(evidence: Evidence, study: Study) -> Sign | None:
+    for sign in (Sign.INVESTIGATOR, Sign.SITE, Sign.COLLEAGUE, Sign.CITY):
+        if evidence.get(sign.value.kind):
+            return sign
+    return (Sign.DROPPED if study.status in _FINISHED else Sign.ELSEWHERE) if study.sites else None
+
+
+class _Tally:
+    """The signs of each confirmed row's study, and of its closest rival."""
+
+    def __init__(
+        self,
+        confirmed: Mapping[str, str],
+        candidates: Mapping[str, Sequence[Candidate]],
+        signs: Mapping[Pair, Sign | None],
+    ) -> None:
+        rivals = {
+            key: next((one.nct_id for one in candidates[key] if one.nct_id != nct_id), "")
+            for key, nct_id in confirmed.items()
+        }
+        self._sides = [
+            {pair[0]: sign for pair in side.items() if (sign := signs.get(pair))} for side in (confirmed, rivals)
+        ]
+        self._counts = [Counter(side.values()) for side in self._sides]
+
+    def worth(self, sign: Sign, without: str = "") -> float:
+        """The log of how much commoner the sign is among right studies, leaving out the row that is being judged."""
+        right, rival = (
+            (counts[sign] - (side.get(without) == sign) + _USUAL_ROWS * usual)
+            / (len(side) - (without in side) + _USUAL_ROWS)
+            for side, counts, usual in zip(self._sides, self._counts, sign.value.usual, strict=True)
+        )
+        least, most = (-_MOST_AGAINST, 0.0) if sign in (Sign.DROPPED, Sign.ELSEWHERE) else (0.0, _MOST_FOR)
+        return round(min(max(math.log(right / rival), least), most), 2)
+
+    def findings(self) -> list[Finding]:
+        seen = [sign for sign in Sign if any(counts[sign] for counts in self._counts)]
+        return [Finding("sign", sign.value.words, self._counts[0][sign], worth=self.worth(sign)) for sign in seen]
+
+
+def _with(candidate: Candidate, evidence: Evidence, added: Evidence) -> Candidate:
+    if candidate.score is None or not evidence:
+        return candidate
+    worth, id_chance = sum(added.values()), candidate.id_chance
+    return replace(
+        candidate,
+        evidence=candidate.evidence | evidence,
+        contributions=candidate.contributions | added,
+        score=candidate.score + worth,
+        id_chance=id_chance and float(expit(logit(id_chance) + worth)),
+    )
+
+
+def by_text_alone(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Stored candidates, as they were before the institution was weighed."""
+
+    def without(evidence: Evidence) -> Evidence:
+        return {kind: value for kind, value in evidence.items() if kind not in LOCAL}
+
+    def undone(one: Candidate) -> Candidate:
+        taken_back = {kind: -worth for kind, worth in one.contributions.items() if kind in LOCAL}
+        plain = _with(one, taken_back, taken_back)
+        return replace(plain, evidence=without(one.evidence), contributions=without(one.contributions))
+
+    return _best_first(list(map(undone, candidates)))
+
+
+def _best_first(candidates: Sequence[Candidate]) -> list[Candidate]:
+    shortlist = sorted((one for one in candidates if one.score is not None), key=lambda c: (-(c.score or 0), c.nct_id))
+    return shortlist + [one for one in candidates if one.score is None]

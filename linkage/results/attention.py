@@ -1,0 +1,35 @@
+"""What a list's latest run has left for a person to do."""
+
+from collections import defaultdict
+from textwrap import shorten
+from typing import Any
+
+from linkage.results.store import Results
+from linkage.workspace.database import sql
+
+# What each kind of change is called. A row is listed once, under the first that it has.
+HEADINGS = {
+    "new_conflict": "IDs that do not fit their row",
+    "link_moved": "Links that moved to another study",
+    "link_lost": "Links that were lost",
+    "needs_review": "New rows to review",
+    "closed_there": "Open on the list, but closed in the registry",
+    "link_new": "Rows that now have a link",
+}
+_MOST_LISTED, _LONGEST_LINE = 20, 150
+
+
+def needing_attention(results: Results, list_name: str) -> list[dict[str, Any]]:
+    query = sql("results/attention").format(closed=sql("queries/open-here-closed-there"))
+    return results.rows(query, list_name, list(HEADINGS))
+
+
+def attention_in_lines(list_name: str, items: list[dict[str, Any]]) -> list[str]:
+    grouped = defaultdict(list)
+    for item in items:
+        grouped[item["kind"]].append("  " + shorten(f"{item['record_id']}: {item['detail']}", _LONGEST_LINE))
+    lines = []
+    for kind, listed in grouped.items():
+        lines += [f"{list_name}: {HEADINGS[kind]} ({len(listed):,})", *listed[:_MOST_LISTED]]
+        lines += [f"  and {len(listed) - _MOST_LISTED:,} more"] * (len(listed) > _MOST_LISTED)
+    return lines

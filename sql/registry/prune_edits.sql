@@ -1,0 +1,3 @@
+DELETE FROM edits WHERE number IN (
+    SELECT number FROM edits GROUP BY number QUALIFY sum(count(*)) OVER (ORDER BY number DESC) > ?
+)

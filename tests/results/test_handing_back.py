@@ -1,0 +1,112 @@
+import json
+
+import openpyxl
+import polars as pl
+import pytest
+
+from tests.helpers import HIP, NEOADJUVANT, PROTON, SMOKING, VELOTINIB, VERITY, append, edit, read_csv, write_table
+
+KNOWN = "Phase III study of velotinib vs sunitinib in untreated metastatic RCC (VERITY)"
+
+
+def exported(office, name, *more):
+    office.run("export", "--output", office.folder / name, *more)
+    return office.folder / name
+
+
+def test_only_the_ids_of_linked_rows_change(office):
+    before, path = office.links(), exported(office, "fixed.txt")
+    assert path.read_text().splitlines()[:2] == office.list.read_text().splitlines()[:2]
+    office.run("match", "--input", path, "--list", "list")
+    for name, link in office.links().items():
+        assert link["input"] == before[name]["input"] | ({"NCT ID": link["nct_id"]} if link["nct_id"] else {})
+        assert link["id_status"] == "confirmed" or not link["nct_id"]
+
+
+def test_changed_rows_alone_follow_decisions(office):
+    office.run("decide", "S103", "--accept", NEOADJUVANT)
+    rows = pl.read_parquet(exported(office, "fixed.parquet", "--changed-only"))
+    fixed = dict(rows.select("Study Number", "NCT ID").rows())
+    assert fixed.keys() == {"S102", "S103", "S104", "S105", "S106", "S107", "S111"}
+    assert [fixed[f"S10{n}"] for n in (2, 3, 4, 6, 7)] == [VELOTINIB, NEOADJUVANT, SMOKING, HIP, PROTON]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "encoding"),
+    [
+        ("Title;NCT;;Title\r\n{0};tbc;é;x\r\n", "Title;NCT;;Title\r\n{0};{1};é;x\r\n", "cp1252"),
+        ('\ufeffTitle,Note\n{0},"a, ""b"""\n', '\ufeffTitle,Note,NCT ID\n{0},"a, ""b""",{1}\n', "utf-8"),
+        (
+            'Title|NCT ID|Note\n{0}|ISRCTN12345670|5" =x\n',
+            'Title|NCT ID|Note\n{0}|{1}; ISRCTN12345670|5" =x\n',
+            "utf-8",
+        ),
+        ("Title\tNCT ID\n{0}\tsee {1} (v2)\n", "Title\tNCT ID\n{0}\tsee {1} (v2)\n", "utf-8"),
+    ],
+)
+def test_the_file_keeps_its_shape(office, before, after, encoding):
+    office.list.write_bytes(before.format(KNOWN, VERITY).encode(encoding))
+    office.match("--allow-shrink", "--encoding", encoding)
+    assert exported(office, "fixed.txt").read_bytes() == after.format(KNOWN, VERITY).encode(encoding)
+
+
+def test_splitting_gives_safe_names_and_loses_no_row(office):
+    names = ["Urology", " urology", "../Head/Neck", "../Head:Neck", "", "=1+1"]
+    write_table(office.list, [("Title", "Dept"), *((KNOWN, name) for name in names)])
+    office.match("--allow-shrink")
+    exported(office, "part.csv", "--split-by", "dept")
+    parts = {path.stem[5:]: [row["Dept"] for row in read_csv(path)] for path in office.folder.glob("part-*.csv")}
+    assert parts == {
+        "(blank)": [""],
+        "Urology": names[:2],
+        "_Head_Neck": [names[2]],
+        "_Head_Neck-2": [names[3]],
+        "_1+1": ["'=1+1"],
+    }
+    workbook = openpyxl.load_workbook(exported(office, "parts.xlsx", "--split-by", "Dept"))
+    assert set(workbook.sheetnames) == parts.keys()
+    assert (workbook["_1+1"]["B2"].value, workbook["_1+1"]["B2"].data_type) == ("=1+1", "s")
+    assert "no column 'Ward'" in office.run("export", "--output", "x.csv", "--split-by", "Ward", expect=3).stderr
+
+
+def test_ids_to_correct_shows_the_cell_and_the_proposal(matched_demo):
+    rows = {row["record_id"]: row for row in matched_demo.sql("ids-to-correct")}
+    names = "as_typed", "proposed_nct_id", "department", "is_settled", "to_do"
+    assert [rows["S104"][name] for name in names] == ["nct 98180502", None, "Obstetrics", True, "replace the ID"]
+    assert [rows["S103"][name] for name in names] == ["NCT98167085", NEOADJUVANT, "Breast", False, "review the row"]
+    assert all(row["reason"] for row in rows.values())
+
+
+def test_sql_of_one_list_goes_to_a_file(office):
+    other, output = write_table(office.folder / "o'ther.csv", [("Title",), (KNOWN,)]), office.folder / "rows.csv"
+    office.run("match", "--input", other)
+    for query in ("ids-to-correct", "FROM links JOIN linked_trials USING (list_name, row_number)"):
+        office.run("sql", query, "--list", "o'ther", "--output", output)
+        assert [row["list_name"] for row in read_csv(output)] == ["o'ther"]
+    assert "no list called 'x'" in office.run("sql", "duplicates", "--list", "x", expect=3).stderr
+
+
+def test_a_quiet_night_says_each_thing_once(office):
+    def night(expect):
+        return office.match("--quiet", "--attention-exit-code", expect=expect).output
+
+    assert night(0) == ""
+    edit(office.list, "Study Number|", "Trials of 2026\nStudy Number|")
+    append(office.list, "S113|Open|Thoracic|||Platform study of tasquitinib in lung cancer|||")
+    edit(office.dump / "studies.txt", "VERITY|INTERVENTIONAL|RECRUITING", "VERITY|INTERVENTIONAL|TERMINATED")
+    warning, *lines = night(10).splitlines()
+    assert warning.startswith("Warning: Set aside")
+    assert lines == [
+        "list: New rows to review (1)",
+        "  S113: Platform study of tasquitinib in lung cancer",
+        "list: Open on the list, but closed in the registry (1)",
+        f"  S101: {VERITY} is TERMINATED",
+    ]
+    assert {("S113", "needs_review"), ("S101", "closed_there")} <= office.changes()
+    assert night(0) == ""
+
+
+def test_all_of_a_first_run_is_new(office):
+    summary = json.loads(office.match("--list", "again", "--summary", "-").stdout)
+    waiting = {item["record_id"]: item["kind"] for item in summary["needs_attention"] if item["kind"] != "closed_there"}
+    assert waiting == {"S103": "new_conflict", "S108": "needs_review", "S109": "needs_review"}
