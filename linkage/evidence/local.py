@@ -13,16 +13,35 @@ from linkage.records.record import Trial
 from linkage.registry.study import Study
 
 STUDY_COLUMNS = ("nct_id", "status", "sponsor", "officials", "sites", "places", "site_investigators")
+_FEWEST_PEOPLE, _LEAST_SHARE_NAMED = 3, 0.1
+
+
+def share_investigators(confirmed: Sequence[tuple[Trial, Study]]) -> bool:
+    """Several investigators each have several of the list's studies. That shows an institution whose sites do not."""
+    named = Counter(trial.investigator for trial, study in confirmed if _names_investigator(trial, study) == 1)
+    recurring = [rows for rows in named.values() if rows > 1]
+    return len(recurring) >= _FEWEST_PEOPLE and sum(recurring) >= _LEAST_SHARE_NAMED * len(confirmed)
+
+
+def _names_investigator(trial: Trial, study: Study) -> float:
+    if not ((mine := people_in(trial.investigator)) and (theirs := people_of(study))):
+        return np.nan
+    return any(one.could_be(other) for one in mine for other in theirs)
 
 
 class Colleagues:
     """The institution's investigators: those of the list, and those that its confirmed studies place there."""
 
-    def __init__(self, trials: Collection[Trial], confirmed: Collection[Study], institution: Institution) -> None:
+    def __init__(
+        self, trials: Collection[Trial], confirmed: Sequence[tuple[Trial, Study]], institution: Institution
+    ) -> None:
         self._by_surname: dict[str, set[tuple[Person, str]]] = defaultdict(set)
-        self.recurring = Counter(name for study in confirmed for name in set(_local_people(study, institution)))
-        named = [(trial.investigator, "") for trial in trials]
-        named += [(name, study.nct_id) for study in confirmed for name in _local_people(study, institution)]
+        placed = {(name, study.nct_id) for _, study in confirmed for name in _local_people(study, institution)}
+        own = {
+            (trial.investigator, study.nct_id) for trial, study in confirmed if _names_investigator(trial, study) == 1
+        }
+        self.recurring = Counter(name for name, _ in own or placed)
+        named = [*placed, *((trial.investigator, "") for trial in trials)]
         for name, source in named:
             for person in people_in(name):
                 for surname in person.surnames if person.given else ():
@@ -55,19 +74,17 @@ class LocalPairs:
 
 @kind("investigator", FOR, "The study names the record's investigator")
 def investigator_agrees(local: LocalPairs) -> np.ndarray:
-    def agrees(trial: Trial, study: Study) -> float:
-        if not ((mine := people_in(trial.investigator)) and (theirs := people_of(study))):
-            return np.nan
-        return any(one.could_be(other) for one in mine for other in theirs)
-
-    return np.array([agrees(*pair) for pair in local.pairs], float)
+    return np.array([_names_investigator(*pair) for pair in local.pairs], float)
 
 
 @kind("site", FOR, "The institution is one of the study's sites, or its sponsor")
 def site_listed(local: LocalPairs) -> np.ndarray:
     institution = local.institution
     return np.array(
-        [institution.is_named_by(study) or (0 if institution and study.sites else np.nan) for _, study in local.pairs]
+        [
+            institution.is_named_by(study) or (0 if institution.names and study.sites else np.nan)
+            for _, study in local.pairs
+        ]
     )
 
 

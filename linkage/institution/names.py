@@ -8,7 +8,7 @@ from typing import NamedTuple
 from linkage.registry.study import Place, Study
 from linkage.text.normalise import fold
 
-_FILLER = frozenset("the of at and for in de la le du di".split())
+_FILLER = frozenset("the of at and for in de la le du di cedex".split())
 _INITIALS = re.compile(r"\b([a-z])\b[. ]+(?=[a-z]\b)")
 _SPELT_OUT = {"univ": "university", "hosp": "hospital", "ctr": "center", "centre": "center", "saint": "st"}
 
@@ -51,10 +51,11 @@ class Institution:
     others: list[Name] = field(default_factory=list)
     sponsors: frozenset[str] = frozenset()
     studies: frozenset[str] = frozenset()
+    is_known_by_its_people: bool = False
     findings: list[Finding] = field(default_factory=list)
 
     def __bool__(self) -> bool:
-        return bool(self.names)
+        return bool(self.names) or self.is_known_by_its_people
 
     def has_site(self, site: str, city: str) -> bool:
         return any(one.fits(site, city) for one in self.names) and not any(one.fits(site, city) for one in self.others)

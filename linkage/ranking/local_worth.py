@@ -1,7 +1,7 @@
 """Adding the institution's evidence to candidates' scores, at the worth that the list's confirmed rows give it."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import Enum
@@ -18,20 +18,22 @@ from linkage.ranking.candidate import Candidate
 from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.registry.study import Study
+from linkage.text.normalise import digest
 
 _FINISHED = ("COMPLETED", "TERMINATED", "WITHDRAWN", "UNKNOWN", "NO_LONGER_AVAILABLE", "APPROVED_FOR_MARKETING")
-_MOST_FOR, _MOST_AGAINST = 3.0, 1.5
 # A list with few confirmed rows leans on each sign's `usual` shares, which count as this many rows.
 _USUAL_ROWS = 10
+_RIVALS, _ROWS_WITH_RIVALS = 10, 300
 _PEOPLE_SHOWN = 5
 
 
 class _Meaning(NamedTuple):
-    """`usual` are the shares of right studies, and of their rivals, that show it."""
+    """`usual` are the shares of right studies, and of their rivals, that show it. `most` bounds its worth."""
 
     kind: Kind
     words: str
     usual: tuple[float, float]
+    most: float = 3.0
 
 
 class Sign(Enum):
@@ -41,8 +43,9 @@ class Sign(Enum):
     SITE = _Meaning(local.site_listed, "names the institution", (0.6, 0.15))
     COLLEAGUE = _Meaning(local.colleague_named, "names another of its investigators", (0.01, 0.01))
     CITY = _Meaning(local.city_listed, "has a site in its city", (0.09, 0.09))
-    DROPPED = _Meaning(local.site_listed, "lists only other sites, and has ended", (0.12, 0.37))
-    ELSEWHERE = _Meaning(local.site_listed, "lists only other sites", (0.08, 0.37))
+    DROPPED = _Meaning(local.site_listed, "lists only other sites, and has ended", (0.12, 0.37), -1.5)
+    ELSEWHERE = _Meaning(local.site_listed, "lists only other sites", (0.08, 0.37), -2.5)
+    STRANGERS = _Meaning(local.investigator_agrees, "names only other people", (0.3, 0.3), 0.0)
 
 
 Pair = tuple[str, str]  # a record's key, and an NCT ID
@@ -58,10 +61,16 @@ def weigh_institution(
     """`candidates` are scored by their text alone, and `confirmed` has the study of each row that is linked by that."""
     known = registry.studies(set(confirmed.values()), local.STUDY_COLUMNS)
     institution = learn_institution(known.values(), registry, options)
+    linked = [(record.trial, known[confirmed[record.key]]) for record in records if record.key in confirmed]
+    institution = replace(institution, is_known_by_its_people=options.learn and local.share_investigators(linked))
     trials = {record.key: record.trial for record in records if institution or record.trial.investigator}
-    pairs = [(key, one.nct_id) for key in trials for one in candidates[key] if one.score is not None]
+    rivals = _rivals(candidates, confirmed) if institution else []
+    pairs = sorted(
+        {(key, one.nct_id) for key in trials for one in candidates[key] if one.score is not None} | {*rivals}
+    )
     studies = known | registry.studies({nct_id for _, nct_id in pairs} - known.keys(), local.STUDY_COLUMNS)
-    colleagues = local.Colleagues(trials.values(), known.values(), institution)
+    pairs = [pair for pair in pairs if pair[1] in studies]  # a row that keeps its scores may have lost a remote rival
+    colleagues = local.Colleagues(trials.values(), linked, institution)
     batch = local.LocalPairs([(trials[key], studies[nct_id]) for key, nct_id in pairs], institution, colleagues)
     columns = {kind: kind.compute(batch) for kind in LOCAL}
     evidence = {
@@ -69,7 +78,7 @@ def weigh_institution(
         for at, pair in enumerate(pairs)
     }
     signs = {pair: _sign(found, studies[pair[1]]) for pair, found in evidence.items()} if institution else {}
-    tally = _Tally(confirmed, candidates, signs)
+    tally = _Tally(list(confirmed.items()), rivals, signs)
 
     def weighed(key: str, one: Candidate) -> Candidate:
         sign = signs.get((key, one.nct_id))
@@ -81,43 +90,47 @@ def weigh_institution(
 
     ranked = {key: _best_first([weighed(key, one) for one in found]) for key, found in candidates.items()}
     people = sorted(colleagues.recurring.items(), key=lambda person: (-person[1], person[0]))[:_PEOPLE_SHOWN]
-    findings = [Finding("investigator", name, rows) for name, rows in people if rows > 1] + tally.findings()
+    findings = [
+        Finding("investigator", name, rows) for name, rows in people if institution and rows > 1
+    ] + tally.findings()
     return replace(institution, findings=institution.findings + findings), ranked
+
+
+def _rivals(candidates: Mapping[str, Sequence[Candidate]], confirmed: Mapping[str, str]) -> list[Pair]:
+    """Confirmed rows' other candidates, but for the studies of other rows. Some hundreds of rows are enough."""
+    taken, keys = set(confirmed.values()), sorted(confirmed, key=digest)[:_ROWS_WITH_RIVALS]
+    return [(key, one.nct_id) for key in keys for one in candidates[key][:_RIVALS] if one.nct_id not in taken]
 
 
 def _sign(evidence: Evidence, study: Study) -> Sign | None:
     for sign in (Sign.INVESTIGATOR, Sign.SITE, Sign.COLLEAGUE, Sign.CITY):
         if evidence.get(sign.value.kind):
             return sign
-    return (Sign.DROPPED if study.status in _FINISHED else Sign.ELSEWHERE) if study.sites else None
+    if local.site_listed in evidence:
+        return Sign.DROPPED if study.status in _FINISHED else Sign.ELSEWHERE
+    return Sign.STRANGERS if local.investigator_agrees in evidence else None
 
 
 class _Tally:
-    """The signs of each confirmed row's study, and of its closest rival."""
+    """The signs of each confirmed row's study, and of its rivals. Both are by record key."""
 
-    def __init__(
-        self,
-        confirmed: Mapping[str, str],
-        candidates: Mapping[str, Sequence[Candidate]],
-        signs: Mapping[Pair, Sign | None],
-    ) -> None:
-        rivals = {
-            key: next((one.nct_id for one in candidates[key] if one.nct_id != nct_id), "")
-            for key, nct_id in confirmed.items()
-        }
-        self._sides = [
-            {pair[0]: sign for pair in side.items() if (sign := signs.get(pair))} for side in (confirmed, rivals)
-        ]
-        self._counts = [Counter(side.values()) for side in self._sides]
+    def __init__(self, right: Sequence[Pair], rivals: Sequence[Pair], signs: Mapping[Pair, Sign | None]) -> None:
+        self._sides: list[dict[str, Counter[Sign]]] = [defaultdict(Counter), defaultdict(Counter)]
+        self._counts: list[Counter[Sign]] = [Counter(), Counter()]
+        for side, counts, pairs in zip(self._sides, self._counts, (right, rivals), strict=True):
+            for pair in pairs:
+                if sign := signs.get(pair):
+                    side[pair[0]][sign] += 1
+                    counts[sign] += 1
 
     def worth(self, sign: Sign, without: str = "") -> float:
         """The log of how much commoner the sign is among right studies, leaving out the row that is being judged."""
         right, rival = (
-            (counts[sign] - (side.get(without) == sign) + _USUAL_ROWS * usual)
-            / (len(side) - (without in side) + _USUAL_ROWS)
+            (counts[sign] - side[without][sign] + _USUAL_ROWS * usual)
+            / (counts.total() - side[without].total() + _USUAL_ROWS)
             for side, counts, usual in zip(self._sides, self._counts, sign.value.usual, strict=True)
         )
-        least, most = (-_MOST_AGAINST, 0.0) if sign in (Sign.DROPPED, Sign.ELSEWHERE) else (0.0, _MOST_FOR)
+        least, most = sorted((0.0, sign.value.most))
         return round(min(max(math.log(right / rival), least), most), 2)
 
     def findings(self) -> list[Finding]:

@@ -1,17 +1,24 @@
 """One self-contained HTML page about a list."""
 
+import re
+import tomllib
+from datetime import UTC, datetime
+from importlib import resources
 from pathlib import Path
 
 import jinja2
 
 from linkage.errors import InputError
+from linkage.evaluation.metrics import share
 from linkage.results.store import Results
 from linkage.results.summary import summarise
 from linkage.workspace.database import sql
 from linkage.workspace.files import replacing
 
 _BINS = 20
-_MOST_LISTED = 200
+_MOST_LISTED = 1_000
+_LABELS = tomllib.loads(resources.files(__package__).joinpath("labels.toml").read_text("utf-8"))
+_REGISTRY_CODE = re.compile(r"[A-Z]{4,}(?:_[A-Z]+)*")
 
 
 def write_report(results: Results, list_name: str, output: Path) -> None:
@@ -25,11 +32,19 @@ def write_report(results: Results, list_name: str, output: Path) -> None:
     for link in results.rows("SELECT decision, probability FROM links WHERE list_name = ?", list_name):
         spread[min(_BINS - 1, int((link["probability"] or 0) * _BINS))][link["decision"]] += 1
     environment = jinja2.Environment(loader=jinja2.PackageLoader("linkage.report"), autoescape=True, trim_blocks=True)
+    environment.filters["in_words"] = _in_words
     page = environment.get_template("report.html").render(
         summary=summarise(results, list_name),
         ids={row["outcome"]: row["records"] for row in listed(sql("results/id_outcomes"))},
         spread=spread,
-        conflicts=listed("FROM links WHERE list_name = ? AND id_status = 'conflict' AND decision = 'review'"),
+        conflicts=listed("FROM links WHERE list_name = ? AND id_status = 'conflict' ORDER BY decision <> 'review'"),
+        missing=listed("FROM missing_trials WHERE list_name = ?"),
+        settled=len(
+            listed("SELECT 1 FROM links WHERE list_name = ? AND decided_by <> 'model' AND decision <> 'review'")
+        ),
+        spot_check=share([bool(row["was_right"]) for row in listed(sql("results/spot_checks"))]),
+        made_at=datetime.now(UTC).strftime("%Y-%m-%d %H:%M"),
+        labels=_LABELS,
         changes=listed("FROM changes WHERE list_name = ? AND is_latest"),
         finding_kinds=dict(
             results.frame(
@@ -41,3 +56,10 @@ def write_report(results: Results, list_name: str, output: Path) -> None:
     )
     with replacing(output) as draft:
         draft.write_text(page, encoding="utf-8")
+
+
+def _in_words(cell: object) -> object:
+    """For a cell that may hold a decision, or a status as the registry spells it."""
+    if isinstance(cell, str) and _REGISTRY_CODE.fullmatch(cell):
+        return cell.replace("_", " ").capitalize()
+    return _LABELS["decisions"].get(cell, cell)

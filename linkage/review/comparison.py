@@ -14,7 +14,7 @@ from linkage.ranking.candidate import Candidate
 from linkage.records.record import Record
 from linkage.registry.study import Study
 from linkage.text.boilerplate import without_form_labels
-from linkage.verdicts.reasons import agreements, doubts, weight_by_group
+from linkage.verdicts.reasons import agreements, differences_in_words, doubts, weight_by_group
 
 # Text, and whether the other side lacks it. The page never receives markup.
 Marked = list[tuple[str, bool]]
@@ -64,6 +64,9 @@ def side_by_side(record: Record, candidate: Candidate, study: Study, lexicon: Le
         "agrees": agreements(candidate.evidence),
         "differs": [" against ".join(f'"{side}"' for side in one if side) for one in candidate.contrast.differences]
         + doubts(candidate.evidence),
+        "differences": [*filter(None, [differences_in_words(candidate)])],
+        "doubts": doubts(candidate.evidence),
+        "full_title": study.official_title or study.brief_title or "",
         "weights": [(group, weight) for group, weight in weight_by_group(candidate) if abs(weight) >= 0.2][:6],
         "sections": {
             "": fields,

@@ -20,7 +20,7 @@ from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
 
-_NOT_IN_FORMAT_1 = ("last_seen", "sheet")
+_NOT_IN_FORMAT_1 = ("last_seen", "sheet", "spot_check")
 
 
 def export_decisions(workspace: Workspace, path: Path) -> int:

@@ -43,7 +43,7 @@ def settle(
     if old := history.outdated:
         return _back_to_review(verdict, old, f'the record seems to be another trial now: its title was "{old.title}"')
     if ruling is None:
-        return verdict
+        return _after_rejection(verdict, history, decide(record, candidates, thresholds)) if rejected else verdict
     if lapse := _lapse(record, ruling, current_ids):
         return _back_to_review(verdict, ruling, lapse)
     note = f" {ruling.note}" if ruling.note else ""
@@ -74,6 +74,20 @@ def settle(
         declared_nct_id=declared,
         id_status=status,
         decided_by=ruling.decided_by,
+    )
+
+
+def _after_rejection(verdict: Verdict, history: DecisionHistory, by_model: Verdict) -> Verdict:
+    """ "Not this study" does not say that there is none, so the row waits until a person says what it is."""
+    if verdict.nct_id:
+        return verdict
+    last = max(history.rejections.values(), key=lambda one: one.decided_at)
+    note = f" {last.note.rstrip('.')}." if last.note else ""
+    return replace(
+        verdict,
+        decision=verdict.decision if by_model.decision == LinkDecision.NO_MATCH else LinkDecision.REVIEW,
+        reason=f"{_who(last)} rejected {last.nct_id}.{note} {verdict.reason}",
+        decided_by=last.decided_by,
     )
 
 

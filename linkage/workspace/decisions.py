@@ -31,6 +31,7 @@ class Decision:
     """`title` and `declared_nct_id` are the record's at the time, to notice if it becomes another trial.
 
     `last_seen` describes the row as of the latest run. `sheet` is when the review sheet that it came from was exported.
+    `spot_check` is the study of the automatic link that was being checked, if the row was drawn at random.
     """
 
     list_name: str
@@ -47,6 +48,7 @@ class Decision:
     cells_digest: str
     last_seen: str = field(default="", compare=False)
     sheet: str = ""
+    spot_check: str = ""
 
     @classmethod
     def of(cls, cells: Mapping[str, Any]) -> Self:

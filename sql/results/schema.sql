@@ -67,5 +67,5 @@ CREATE TABLE store.decisions (
     list_name VARCHAR, record_id VARCHAR, action VARCHAR, nct_id VARCHAR, decided_by VARCHAR, decided_at VARCHAR,
     note VARCHAR, title VARCHAR, record_key VARCHAR,
     reference VARCHAR, former_record_id VARCHAR, former_record_key VARCHAR, declared_nct_id VARCHAR,
-    fingerprint VARCHAR, cells_digest VARCHAR, last_seen VARCHAR, sheet VARCHAR
+    fingerprint VARCHAR, cells_digest VARCHAR, last_seen VARCHAR, sheet VARCHAR, spot_check VARCHAR
 );

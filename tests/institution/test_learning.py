@@ -39,7 +39,7 @@ def learnt(tmp_path_factory):
         interventions=[("nct_id", "name"), *((nct(n), TOPICS[n][0]) for n in range(400))],
         conditions=[("nct_id", "name"), *((nct(n), TOPICS[n][1]) for n in range(400) if n not in TWINNED)],
     )
-    rows = [(f"R{n}", nct(n) * (n in KNOWN), title(n), "Okafor, M" * (n == 0)) for n in (*KNOWN, *TWINNED)]
+    rows = [(f"R{n}", nct(n) * (n in KNOWN), title(n), "Okafor, M" * (n < 2)) for n in (*KNOWN, *TWINNED)]
     write_table(office.list, [("ID", "NCT ID", "Title", "PI"), *rows])
     office.messages = office.match().stderr
     return office
@@ -57,9 +57,11 @@ def twinned_links(office):
 
 def test_its_spellings_are_learnt_and_not_its_partners_or_namesakes(learnt):
     sites = learnt.sql("SELECT name, studies, spellings, confirmed_rows FROM institution WHERE kind = 'site'")
-    assert sites == [{"name": "The Westholm Cancer Ctr., Eastmere", "studies": 52, "spellings": 4, "confirmed_rows": 40}]
+    assert sites == [
+        {"name": "The Westholm Cancer Ctr., Eastmere", "studies": 52, "spellings": 4, "confirmed_rows": 40}
+    ]
     assert "Site: The Westholm Cancer Ctr., Eastmere" in learnt.messages
-    assert "Investigators: Maren Okafor" in learnt.messages
+    assert "Investigators: Okafor, M" in learnt.messages
 
 
 def test_it_settles_twins_and_says_so(centre):

@@ -1,99 +1,177 @@
-import re
-import shutil
-
-import pytest
 import requests
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.helpers import COHORT_A, COHORT_B, HOSTILE, NEOADJUVANT, write_table
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+from tests.helpers import COHORT_A, COHORT_B, HOSTILE, NEOADJUVANT, VELOTINIB, VERITY, append, edit, write_table
 
 
-@pytest.fixture
-def page(browser):
-    page, faults = browser.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(sent.url))
-    yield page
-    page.close()
-    assert faults == []
+def shows(page, record_id):
+    expect(page.locator("#row")).to_have_attribute("data-record", record_id)
+    expect(page.locator("#row")).to_be_visible()
 
 
-@pytest.fixture
-def serve(office):
-    servers = []
-
-    def start():
-        servers.append(office.spawn("review", "--port", "0", "--no-browser", "--by", "reviewer"))
-        return servers[-1], re.search(r"http://\S+", servers[-1].stderr.readline()).group()
-
-    yield start
-    for server in servers:
-        server.kill()
-        server.communicate()
+def press(page, keys, then_shows):
+    page.keyboard.type(keys)
+    shows(page, then_shows)
 
 
-def press(page, key, then_shows):
-    page.keyboard.press(key)
-    expect(page.locator("#row")).to_have_attribute("data-record", then_shows)
+def says(page, words):
+    expect(page.locator("#message")).to_contain_text(words)
 
 
-def test_a_sitting_by_keyboard(office, serve, page):
-    server, address = serve()
-    page.goto(address)
-    expect(page.locator("#row")).to_have_attribute("data-record", "S103")
+def test_a_sitting_by_keyboard(site, visit):
+    page = visit("Ana")
     expect(page.locator("#left")).to_have_text("3 left")
-    expect(page.locator(f"a[href='https://clinicaltrials.gov/study/{NEOADJUVANT}']")).to_be_visible()
-    page.keyboard.press("2")
-    expect(page.locator("mark").first).to_have_text("Neoadjuvant")
-    page.keyboard.press("1")
+    expect(page.locator("#differences")).to_contain_text(
+        'The record says "Neoadjuvant" and NCT98167085 says "Adjuvant"'
+    )
+    expect(page.locator("#tabs .whole")).to_contain_text(["Proposed", "Your list's ID"])
     press(page, "a", "S108")
-    press(page, "n", "S109")
-    press(page, "u", "S108")
+    page.keyboard.type("cask the sponsor\n")
     press(page, "s", "S109")
+    expect(page.locator("#accept")).to_be_disabled()
+    press(page, "n", "S108")
+    press(page, "u", "S109")
     press(page, "s", "S108")
-    page.keyboard.press("r")
-    expect(page.locator("#message")).to_contain_text("S108: not NCT")
-    page.keyboard.type("/cohort B pemetrexed\n")
-    expect(page.locator("#hits button").first).to_contain_text(COHORT_B)
-    page.keyboard.type(f"/{COHORT_A}\n")
-    expect(page.locator("#hits button")).to_have_count(0)
-    page.keyboard.type("csaw the protocol\n")
+    expect(page.locator("#note")).to_have_value("ask the sponsor")
+    page.keyboard.type("/qqqqq\n")
+    says(page, "nothing with those words")
+    page.keyboard.type("/tasquitinib cohort B pemetrexed\n")
+    expect(page.locator("#accepting")).to_have_text(COHORT_B)
+    expect(page.locator("#message")).not_to_have_class("failed")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#accepting")).to_have_text(COHORT_A)
     press(page, "a", "S109")
-    page.keyboard.type("furology")
-    expect(page.locator("#left")).to_have_text("1 left, 0 shown")
-    server.terminate()
-    server.wait()
-    links = office.links()
+    links = site.links()
     assert [links[name]["nct_id"] for name in ("S103", "S108")] == [NEOADJUVANT, COHORT_A]
-    assert links["S108"]["reason"].endswith("saw the protocol")
+    assert (links["S108"]["decided_by"], links["S108"]["reason"][-15:]) == ("Ana", "ask the sponsor")
 
 
-def test_a_killed_server_loses_nothing(office, serve, page):
-    server, address = serve()
-    page.goto(address)
-    press(page, "1", "S103")
+def test_one_gesture_decides_the_row_on_screen(site, visit):
+    page = visit("Ana")
+    page.fill("#filter", "tasquitinib")
+    expect(page.locator("#left")).to_have_text("1 left")
+    page.locator("#accept").click()
+    shows(page, "S108")
+    page.keyboard.press("1")
+    page.locator("#accept").dispatch_event("click", {"detail": 2})
+    page.set_viewport_size({"width": 1000, "height": 400})
+    for key in ("Space", "PageDown"):
+        page.keyboard.press(key)
+    page.wait_for_function("() => document.getElementById('sheet').scrollTop > 0")
+    assert [one["record_id"] for one in site.decisions()] == ["S103"]
+
+
+def test_two_reviewers_keep_their_own_names_and_undo(site, visit):
+    ana, ben = visit("Ana"), visit("Ben")
+    press(ana, "a", "S108")
+    ben.keyboard.press("n")
+    says(ben, "Not saved. Ana has made")
+    expect(ben.locator("#history")).to_contain_text(f"Ana accepted {NEOADJUVANT}")
+    expect(ben.locator("#undo")).to_be_disabled()
+    press(ben, "s", "S108")
+    press(ben, "n", "S109")
+    site.restart()
+    ana.goto(site.address)
+    shows(ana, "S109")
+    press(ana, "u", "S103")
+    expect(ana.locator("#history")).to_contain_text("(undone)")
+    assert [(one["record_id"], one["decided_by"]) for one in site.decisions()] == [("S108", "Ben")]
+
+
+def test_a_new_list_or_dump_under_an_open_page(site, visit):
+    office, page = site.office, visit("Ana")
+    edit(office.list, "S103|Open", "S103|Closed")
+    append(office.list, "S113|Open|Neurology|||Platform study of tasquitinib in lung cancer|||")
+    office.match()
+    page.keyboard.press("a")
+    says(page, "Not saved. This row has changed")
+    expect(page.locator("#left")).to_have_text("4 left")
+    edit(office.dump / "studies.txt", "Neoadjuvant Darolimab", "Preoperative Darolimab")
+    office.run("ingest", "--aact", office.dump)
+    page.keyboard.press("a")
+    says(page, f"Not saved. {NEOADJUVANT} has changed")
+    assert site.decisions() == []
+    page.keyboard.press("a")
+    says(page, "Saved. S103")
+
+
+def test_a_department_has_its_own_progress_and_end(site, visit):
+    office = site.office
+    rows = [(name, name, "Platform study of tasquitinib in lung cancer") for name in ("Urology", "Neurology")]
+    office.run("match", "--input", write_table(office.folder / "wards.csv", [("ID", "Department", "Title"), *rows]))
+    page = visit("Ana")
+    page.select_option("#list", "wards")
+    expect(page.locator("#left")).to_have_text("2 left")
+    page.select_option("#department", "Urology")
+    expect(page.locator("#left")).to_have_text("1 left")
+    page.reload()
+    shows(page, "Urology")
+    page.keyboard.press("n")
+    expect(page.locator("#empty")).to_contain_text("Finished with Urology: 1 row settled")
+    page.keyboard.type("furolgy")
+    expect(page.locator("#empty")).to_have_text("No row fits the filter.")
+
+
+def test_any_link_can_be_found_and_corrected(site, visit):
+    page = visit("Ana")
+    page.keyboard.type(f"f{VERITY}")
+    page.locator("#everywhere").click()
+    shows(page, "S101")
+    page.keyboard.type("cnot ours\nr")
+    says(page, f"S101: not {VERITY}; still open")
+    link = site.links()["S101"]
+    assert (link["decision"], link["decided_by"], "not ours" in link["reason"]) == ("review", "Ana", True)
+
+
+def test_rejecting_the_last_candidate_leaves_the_row_to_its_reviewer(office):
+    office.run("decide", "S102", "--reject", VELOTINIB, "--note", "Another dose", "--by", "Ana")
+    link = office.links()["S102"]
+    assert (link["decision"], link["decided_by"], "Another dose." in link["reason"]) == ("review", "Ana", True)
+
+
+def test_a_protocol_number_of_eight_digits_is_found(site):
+    append(site.office.dump / "id_information.txt", f"99|{VERITY}|org_study_id|20010199")
+    site.office.run("ingest", "--aact", site.office.dump)
+    assert [one["nct_id"] for one in requests.get(f"{site.address}api/search?q=20010199").json()] == [VERITY]
+
+
+def test_a_spot_check_reaches_the_report(site, visit):
+    office, page = site.office, visit("Ana")
+    office.run("decide", "S101", "--accept", VERITY)
+    office.run("decide", "S103", "--accept", NEOADJUVANT)
+    page.select_option("#view", "spot_check")
+    for checked, key in enumerate("aan"):
+        expect(page.locator("#left")).to_have_text(f"{checked} checked")
+        expect(page.locator("#queue [aria-current]")).to_be_visible()
+        expect(page.locator("#history li")).to_have_count(0)
+        page.keyboard.press(key)
+    expect(page.locator("#left")).to_have_text("3 checked")
+    site.stop()
+    office.run("report", "--output", office.folder / "report.html")
+    page.goto((office.folder / "report.html").as_uri())
+    expect(page.locator("#spot-check")).to_contain_text("found 2 right. That is a precision of 66.7%")
+    expect(page.locator("#spot-check")).to_contain_text("20.8% to 93.9%")
+    expect(page.locator("body")).to_contain_text("People have settled 5 of them")
+    expect(page.locator(".rows tr", has_text="S103")).to_contain_text(NEOADJUVANT)
+
+
+def test_a_killed_server_loses_nothing(office, spawn_server, browse):
+    server, address = spawn_server()
+    page = browse(address, "Ana")
     press(page, "a", "S108")
     server.kill()
     server.wait()
-    page.keyboard.press("a")
-    expect(page.locator("#message")).to_contain_text("not saved")
-    serve()
-    assert office.sql("SELECT nct_id FROM links WHERE decided_by = 'reviewer'") == [{"nct_id": NEOADJUVANT}]
+    page.keyboard.press("n")
+    says(page, "not saved")
+    spawn_server()
+    assert office.sql("SELECT nct_id FROM links WHERE decided_by = 'Ana'") == [{"nct_id": NEOADJUVANT}]
 
 
-def test_markup_stays_text_on_the_page_and_in_the_report(office, serve, page):
-    name = "<img src=x> & 'co'"
+def test_markup_stays_text_on_the_page_and_in_the_report(site, visit):
+    office, name = site.office, "<img src=x> & 'co'"
     write_table(office.list, [("ID", "Title", "NCT ID"), (name, HOSTILE, NEOADJUVANT)])
     office.match("--allow-shrink")
-    page.goto(serve()[1])
+    page = visit(name)
     expect(page.locator("#reason")).to_contain_text(name)
     assert HOSTILE in page.locator("#cells").text_content()
     assert page.locator("img, blink, body script").count() == 0
@@ -103,34 +181,38 @@ def test_markup_stays_text_on_the_page_and_in_the_report(office, serve, page):
     assert page.locator("img, blink, script").count() == 0
 
 
-def test_the_report_counts(office, page):
+def test_the_report_counts_in_words_and_prints_whole(office, browse):
+    append(office.list, *(f"N{n}|Open||||Music during colonoscopy|||" for n in range(30)))
+    office.match("--site", "Westholm Hospital")
     office.run("outcomes", "audit", "--output", office.folder / "findings.csv")
     office.run("report", "--output", office.folder / "report.html")
-    page.goto((office.folder / "report.html").as_uri())
+    page = browse((office.folder / "report.html").as_uri())
     bars = dict(row.rsplit(maxsplit=1) for row in page.locator(".bars tr").all_inner_texts())
-    expected = {
-        "Confirmed": "2",
-        "Repaired": "2",
-        "Missing, and found": "3",
-        "In conflict with the record": "1",
-        "Promoted": "1",
-    }
+    expected = {"Confirmed": "2", "Repaired": "2", "Added to the list": "30", "Promoted to primary": "1"}
     assert expected.items() <= bars.items()
+    text, missing = page.locator("body").inner_text(), office.sql("missing-from-list")
+    assert "_" not in text
+    assert missing[0]["nct_id"] in text
     assert page.locator("svg rect").count() >= 3
+    is_cut = "lists => lists.some(one => one.scrollHeight > one.clientHeight)"
+    assert page.locator(".listing").evaluate_all(is_cut)
+    page.emulate_media(media="print")
+    assert not page.locator(".listing").evaluate_all(is_cut)
 
 
-def test_other_hosts_and_origins_are_refused(office, serve):
-    address = serve()[1]
-    own = {"Origin": address.rstrip("/"), "X-Sitting": requests.get(f"{address}api/queue").json()["sitting"]}
+def test_the_first_releases_requests_work_from_this_origin_alone(site):
+    address = site.address
+    queue = requests.get(f"{address}api/queue").json()
+    own = {"Origin": address.rstrip("/"), "X-Sitting": queue["sitting"]}
 
-    def post(headers):
-        return requests.post(
-            f"{address}api/rows/0", json={"action": "no_match", "by": "reviewer"}, headers=headers
-        ).status_code
+    def post(headers, path="rows/0"):
+        sent = {"action": "no_match", "by": "reviewer"} if path != "undo" else {}
+        return requests.post(f"{address}api/{path}", json=sent, headers=headers).status_code
 
+    assert [(row["number"], row["record_id"]) for row in queue["rows"]] == [(0, "S103"), (1, "S108"), (2, "S109")]
     assert requests.get(f"{address}api/queue", headers={"Host": "other.example"}).status_code == 400
-    assert [
-        post(own | wrong) for wrong in ({"Origin": "http://other.example"}, {"Origin": None}, {"X-Sitting": "old"})
-    ] == [403, 403, 422]
-    assert not (office.workspace / "decisions.sqlite").exists()
-    assert post(own) == 200
+    wrongs = ({"Origin": "http://other.example"}, {"Origin": None}, {"X-Sitting": "old"})
+    assert [post(own | wrong) for wrong in wrongs] == [403, 403, 422]
+    assert site.decisions() == []
+    assert (post(own), len(site.decisions())) == (200, 1)
+    assert (post(own, "undo"), site.decisions()) == (200, [])

@@ -7,50 +7,62 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-const tag = (text, kind = "") => element("span", { className: `tag ${kind}` }, text);
+export const tag = (text, kind = "") => element("span", { className: `tag ${kind}` }, text);
 const marked = (parts) => element("td", {}, ...parts.map(([text, differs]) => (differs ? element("mark", {}, text) : text)));
 const percent = (chance) => (chance === null ? "" : chance < 0.005 ? " · <1%" : ` · ${Math.min(99, Math.round(100 * chance))}%`);
-const ID_LABELS = { conflict: "ID conflict", unknown: "unknown ID" };
-const ROWS_LISTED = 60;
+const STATES = { linked: "Linked to", review: "To review", no_match: "No match" };
+const DEEDS = { accept: "accepted", reject: "rejected", no_match: "found no match" };
 
-export function drawQueue(rows, current, open) {
-  const first = Math.max(0, rows.findIndex((row) => row.number === current) - 5);
-  const items = rows.slice(first, first + ROWS_LISTED).map((row) => {
-    const label = ID_LABELS[row.id_status];
-    const button = element("button", { onclick: () => open(row.number) },
-      `${row.record_id} `, label && tag(label, row.id_status === "conflict" ? "against" : ""), element("small", {}, row.title));
-    if (row.number === current) button.ariaCurrent = "true";
-    return element("li", {}, button);
-  });
-  byId("queue").replaceChildren(...items);
+export function drawHits(studies, current, choose) {
+  byId("hits").replaceChildren(...studies.map((study, at) =>
+    element("button", { onclick: () => choose(at), ariaPressed: String(study.nct_id === current) }, `${study.nct_id} ${study.title}`, element("small", {}, study.facts))));
+  byId("hits").querySelector("[aria-pressed=true]")?.scrollIntoView({ block: "nearest" });
 }
 
-export function drawHits(studies, choose) {
-  byId("hits").replaceChildren(...studies.map((study) =>
-    element("button", { onclick: () => choose(study.nct_id) }, `${study.nct_id} ${study.title}`, element("small", {}, study.facts))));
-}
-
-export function drawRow(row, chosen, choose) {
+// `study` is the one that is compared. Only if it `isPicked` may it be accepted.
+export function drawRow(row, study, isPicked, choose) {
+  byId("row").hidden = !row;
+  byId("empty").hidden = !!row;
+  byId("no_match").disabled = byId("skip").disabled = byId("note").disabled = byId("search").disabled = !row;
+  byId("reject").disabled = !study;
+  byId("accept").disabled = !isPicked;
+  byId("accepting").textContent = isPicked ? study.nct_id : "";
+  if (!row) return;
   byId("row").dataset.record = row.record_id;
-  byId("reason").replaceChildren(element("strong", {}, `${row.record_id} `), tag(row.list), row.department && tag(row.department), row.reason);
-  byId("tabs").replaceChildren(...row.candidates.map((study, at) =>
-    element("button", { onclick: () => choose(at), ariaPressed: String(at === chosen) },
-      element("kbd", {}, String(at + 1)), ` ${study.nct_id}${percent(study.probability)}`,
-      element("small", {}, study.declared && element("strong", {}, "Your list's ID: "), study.title))));
+  byId("title").textContent = row.title;
+  const differing = row.candidates.filter((one) => one === study || one.declared);
+  byId("differences").replaceChildren(...differing.flatMap((one) => one.differences).map((words) => element("li", {}, words)));
+  const state = tag(`${STATES[row.decision]} ${row.nct_id ?? ""}`.trim(), row.nct_id ? "for" : "");
+  byId("reason").replaceChildren(element("strong", {}, `${row.record_id} `), tag(row.list), row.department && tag(row.department), state, row.reason);
+  byId("tabs").replaceChildren(...row.candidates.map((one, at) => card(row, one, at, one === study, isPicked, choose)));
+  byId("history").replaceChildren(...row.history.map(deed));
   byId("cells").replaceChildren(...row.cells.flatMap(([header, cell]) => [element("dt", {}, header), element("dd", {}, cell)]));
-  const study = row.candidates[chosen];
-  byId("accept").disabled = byId("reject").disabled = !study;
   byId("cells").parentElement.open = !study;
-  byId("evidence").replaceChildren(...(study ? evidence(study) : ["No study was found. Search for one, or press N."]));
+  byId("evidence").replaceChildren(...(study ? evidence(study, isPicked) : ["No study was found. Search for one, or press N."]));
   byId("comparison").replaceChildren(...(study ? comparison(study) : []));
 }
 
-function evidence(study) {
+function card(row, study, at, isShown, isPicked, choose) {
+  const isProposal = at === 0 && row.id_status === "conflict" && row.decision === "review" && !study.sources.includes("search");
+  const role = study.declared ? "Your list's ID" : isProposal ? "Proposed" : "";
+  const className = `${isShown ? "shown" : ""} ${role || isShown ? "whole" : ""}`;
+  return element("button", { className, onclick: () => choose(at), ariaPressed: String(isShown && isPicked) },
+    element("kbd", {}, String(at + 1)), ` ${study.nct_id}${percent(study.probability)} `, role && tag(role), element("small", {}, study.full_title));
+}
+
+function deed(one) {
+  const when = new Date(one.decided_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const words = `${when}: ${one.decided_by} ${DEEDS[one.action]} ${one.nct_id}`.trim();
+  return element("li", {}, element(one.is_undone ? "s" : "span", {}, `${words}. ${one.note}`), one.is_undone && " (undone)");
+}
+
+function evidence(study, isPicked) {
   const weights = study.weights.map(([group, weight]) => `${group} ${weight > 0 ? "+" : "−"}${Math.abs(weight).toFixed(1)}`);
   return [
+    isPicked ? "" : element("p", {}, "No study is chosen, since none is a safe guess. To accept one, first click it or press its number."),
     ...study.agrees.map((what) => tag(`✓ ${what}`, "for")),
-    ...study.differs.map((what) => tag(`✗ ${what}`, "against")),
-    element("small", {}, `Found by: ${study.sources.join(", ")}.`, weights.length && ` Weight for (+) and against (−): ${weights.join(", ")}.`),
+    ...study.doubts.map((what) => tag(`✗ ${what}`, "against")),
+    element("small", {}, `Found by: ${study.sources.join(", ") || "a person"}.`, weights.length && ` Weight for (+) and against (−): ${weights.join(", ")}.`),
   ];
 }
 

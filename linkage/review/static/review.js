@@ -1,125 +1,152 @@
-import { byId, drawHits, drawQueue, drawRow } from "./draw.js";
+import { get, post, start } from "./api.js";
+import { byId, drawHits, drawRow } from "./draw.js";
+import { drawList } from "./list.js";
+import { askName, filter, keepNote, noteOf, reviewer, setFilter } from "./memory.js";
 
-let rows = [], sitting = "", shown = null, chosen = 0, busy = false;
-
-async function call(path, body) {
-  const options = body && { method: "POST", headers: { "Content-Type": "application/json", "X-Sitting": sitting }, body: JSON.stringify(body) };
-  const response = await fetch(`/api/${path}`, options).catch(() => {
-    throw new Error("The review server does not answer, so that was not saved. Start it again, then reload.");
-  });
-  const content = await response.json().catch(() => ({ error: `The server refused that (${response.status}).` }));
-  if (!response.ok) throw new Error(content.error);
-  return content;
-}
+// Only `open` and `choose` change the row and the study, and both draw them. So a decision is about what is on screen.
+let row = null, study = null, isPicked = false, found = null, hits = [], busy = false, owed = null, listings = 0;
 
 function say(text, failed = false) {
   Object.assign(byId("message"), { textContent: text, className: failed ? "failed" : "" });
 }
 
-// A key pressed while a row loads is dropped: it would decide a row that nobody has seen.
+// A gesture made while a row loads is dropped: it would decide a row that nobody has seen.
 const guarded = (action) => async (...given) => {
   if (busy) return;
   busy = true;
-  await action(...given).catch((error) => say(error.message, true));
+  say("");
+  await action(...given).catch(explain);
   busy = false;
+  const then = owed;
+  owed = null;
+  await then?.();
 };
 
-function waiting() {
-  const words = byId("filter").value.toLowerCase().split(/\s+/), kind = byId("kind").value;
-  return rows.filter((row) => {
-    const text = `${row.record_id} ${row.title} ${row.department} ${row.list} ${row.declared_nct_id ?? ""}`.toLowerCase();
-    return row.decision === "review" && (!kind || row.id_status === kind) && words.every((word) => text.includes(word));
-  });
+async function explain(error) {
+  if (error.isStale) await open(row?.number).catch(() => {});
+  say(error.isStale ? `Not saved. ${error.message} This is how it stands now.` : error.message, true);
+}
+
+async function list(at = row?.number) {
+  const ticket = ++listings, fresh = await get("rows", { ...filter, by: reviewer(), at: at ?? "" });
+  if (ticket === listings) drawList((found = fresh), filter, row?.number, guarded(open));
+  return fresh;
 }
 
 function draw() {
-  const left = rows.filter((row) => row.decision === "review").length, listed = waiting();
-  byId("left").textContent = `${left} left` + (listed.length < left ? `, ${listed.length} shown` : "");
-  Object.assign(byId("done"), { max: rows.length || 1, value: rows.length - left });
-  drawQueue(listed, shown?.number, guarded(open));
-  byId("row").hidden = !shown;
-  Object.assign(byId("empty"), { hidden: !!shown, textContent: left ? "No row fits the filter." : "Nothing is left to review." });
-  for (const id of ["accept", "reject", "no_match", "skip"]) byId(id).disabled = !shown;
-  if (shown) drawRow(shown, chosen, choose);
+  drawRow(row, study, isPicked, choose);
+  drawHits(hits, study?.nct_id, guarded(showHit));
 }
 
 function choose(at) {
-  if (shown?.candidates[at]) chosen = at;
+  if (busy || !row?.candidates[at]) return;
+  [study, isPicked] = [row.candidates[at], true];
   draw();
+  byId("sheet").focus();
 }
 
-async function open(number, study = "") {
-  if (number !== shown?.number) byId("note").value = "";
-  shown = number === undefined ? null : await call(`rows/${number}?study=${encodeURIComponent(study)}`);
-  chosen = 0;
-  byId("search").value = "";
-  drawHits([]);
+// The row is drawn last, so that it can be decided as soon as it is seen.
+async function open(number, nct_id = "", searched = []) {
+  const fresh = (number ?? null) === null ? null : await get(`rows/${number}`, { study: nct_id });
+  const listed = await get("rows", { ...filter, by: reviewer(), at: number ?? "" });
+  [row, hits, found] = [fresh, searched, listed];
+  listings++;
+  study = row?.candidates.find((one) => one.nct_id === row.preselected) ?? row?.candidates[0];
+  isPicked = !!study && study.nct_id === row.preselected;
+  byId("note").value = row ? noteOf(row) : "";
+  if (!hits.length) byId("search").value = "";
+  drawList(found, filter, row?.number, guarded(open));
   draw();
-  document.querySelector("main").scrollTop = 0;
+  byId("sheet").scrollTop = 0;
+  byId("sheet").focus();
 }
 
-function next() {
-  const listed = waiting();
-  return open((listed.find((row) => row.number > (shown?.number ?? -1)) ?? listed[0])?.number);
-}
+const next = async () => open((await list()).next);
+const first = async () => open((await list("")).next);
 
 async function decide(action) {
-  const nct_id = shown?.candidates[chosen]?.nct_id;
-  if (!shown || (!nct_id && action !== "no_match")) return;
-  const row = await call(`rows/${shown.number}`, { action, nct_id, by: byId("reviewer").value, note: byId("note").value });
-  rows[row.number] = row;
-  const outcome = { linked: `linked to ${row.nct_id}`, no_match: "no match", review: "still open" }[row.decision];
-  say(`Saved. ${row.record_id}: ${action === "reject" ? `not ${nct_id}; ` : ""}${outcome}.`);
-  byId("note").value = "";
-  await (row.decision === "review" ? open(row.number) : next());
+  const { number, version } = row, nct_id = study?.nct_id, spot_check = filter.view === "spot_check";
+  const said = { action, nct_id, version, study_version: study?.version, spot_check, by: reviewer(), note: byId("note").value };
+  const now = await post(`rows/${number}`, said);
+  keepNote(row, "");
+  const outcome = { linked: `linked to ${now.nct_id}`, no_match: "no match", review: "still open" }[now.decision];
+  const movesOn = now.decision !== "review" && (spot_check || filter.view === "review");
+  const saved = `Saved. ${now.record_id}: ${action === "reject" ? `not ${nct_id}; ` : ""}${outcome}.`;
+  await (movesOn ? next() : open(number)).then(() => say(saved), () => say(`${saved} The next row did not load. Reload the page.`, true));
 }
 
 async function undo() {
-  const row = await call("undo", {});
-  rows[row.number] = row;
-  say(`Undone for ${row.record_id}.`);
-  await open(row.number);
+  const undone = await post("undo", { by: reviewer(), decided_at: found.latest.decided_at });
+  keepNote(undone, noteOf(undone) || undone.note);
+  say(`Undone for ${undone.record_id}.`);
+  await open(undone.number);
 }
+
+const showHit = (at, studies = hits) => open(row.number, studies[at].nct_id, studies);
 
 async function search() {
   const text = byId("search").value.trim();
-  if (!shown || !text) return;
-  byId("search").blur();
-  if (/^(nct)?[\s#-]*\d{6,9}$/i.test(text)) return open(shown.number, text);
-  const studies = await call(`search?q=${encodeURIComponent(text)}`);
-  say(studies.length ? "Choose a study to compare it." : "The registry has nothing with those words.");
-  drawHits(studies, guarded((nct_id) => open(shown.number, nct_id)));
-  byId("hits").firstChild?.focus();
+  if (!text) return;
+  if (/^nct[\s#-]*\d+$/i.test(text)) return open(row.number, text);
+  const studies = await get("search", { q: text });
+  if (!studies.length) throw new Error("The registry has nothing with those words.");
+  await showHit(0, studies);
+  say("The highlighted study is shown below. Up and Down move through the results, and Escape closes them.");
 }
 
-for (const action of ["accept", "reject", "no_match"]) byId(action).onclick = guarded(() => decide(action));
-byId("skip").onclick = guarded(next);
-byId("undo").onclick = guarded(undo);
-byId("filter").oninput = draw;
-byId("filter").onchange = byId("kind").onchange = guarded(() => (byId("kind").blur(), open(waiting()[0]?.number)));
+function moveThroughHits(step) {
+  const at = hits.findIndex((one) => one.nct_id === study?.nct_id) + step;
+  if (hits[at]) guarded(showHit)(at);
+}
+
+// The second click of a double click is no new gesture, and a button must not keep the focus for Space to press.
+const ACTIONS = { accept: () => decide("accept"), reject: () => decide("reject"), no_match: () => decide("no_match"), skip: next, undo };
+for (const [id, action] of Object.entries(ACTIONS)) {
+  byId(id).onclick = (event) => {
+    byId("sheet").focus();
+    if (event.detail < 2) guarded(action)();
+  };
+}
+
+// A change of filter is never dropped: it waits for the row that is loading.
+function narrow(changes, then = guarded(first)) {
+  setFilter(changes);
+  if (busy) owed = then;
+  else then();
+}
+
+for (const id of ["view", "list", "department", "kind"]) byId(id).onchange = () => narrow({ [id]: byId(id).value });
+byId("everywhere").onclick = () => narrow({ view: "all" });
+byId("filter").oninput = () => narrow({ words: byId("filter").value }, () => list().catch(explain));
+byId("note").oninput = () => keepNote(row, byId("note").value);
+byId("reviewer").onclick = guarded(async () => (await askName("", true), list()));
+window.onfocus = () => found && list().catch(() => {});
 
 const BUTTON_KEYS = { a: "accept", r: "reject", n: "no_match", s: "skip", u: "undo" };
 const FIELD_KEYS = { "/": "search", c: "note", f: "filter" };
+const HIT_KEYS = { arrowdown: 1, arrowup: -1 };
+const ON_ENTER = { search: guarded(search), filter: () => narrow({}) };
 document.onkeydown = (event) => {
   const key = event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || byId("naming").open) return;
   if (event.target.matches("input, select")) {
-    if (key === "enter" && event.target.id === "search") {
-      event.preventDefault();
-      guarded(search)();
-    } else if (key === "enter" || key === "escape") event.target.blur();
-  } else if (key in BUTTON_KEYS) byId(BUTTON_KEYS[key]).click();
+    if (key === "enter") ON_ENTER[event.target.id]?.();
+    if (key === "enter" || key === "escape") byId("sheet").focus();
+  } else if (hits.length && key in HIT_KEYS) {
+    event.preventDefault();
+    moveThroughHits(HIT_KEYS[key]);
+  } else if (event.repeat) return;
+  else if (key in BUTTON_KEYS) byId(BUTTON_KEYS[key]).click();
   else if (key in FIELD_KEYS) {
     event.preventDefault();
     byId(FIELD_KEYS[key]).focus();
     byId(FIELD_KEYS[key]).select();
   } else if (/^[1-9]$/.test(key)) choose(key - 1);
-  else if (key === "escape") drawHits([]);
+  else if (key === "escape") (hits = []), draw();
 };
 
 guarded(async () => {
-  const queue = await call("queue");
-  ({ rows, sitting } = queue);
-  byId("reviewer").value = queue.reviewer;
-  await next();
+  byId("filter").value = filter.words;
+  await askName((await start()).suggested_name);
+  await first();
 })();

@@ -1,0 +1,121 @@
+"""What the review page may ask of its server."""
+
+import secrets
+import threading
+from dataclasses import fields
+from typing import Any
+
+from flask import Flask, Response, abort, jsonify, request
+
+from linkage.errors import InputError, TrialLinkError
+from linkage.review import showing
+from linkage.review.browsing import Filter, browse, entry, is_waiting
+from linkage.review.desk import Answer, Desk, StaleError
+from linkage.workspace.decisions import Action
+
+LOOPBACK = "127.0.0.1"
+_LONGEST_QUERY = 500
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class _Api:
+    """A program may leave out a row's version and, in an undo, its name. It then gets what it last saw or sent."""
+
+    def __init__(self, desk: Desk, reviewer: str, suggested_name: str) -> None:
+        self._desk, self._board, self._reviewer, self._suggested_name = desk, desk.board, reviewer, suggested_name
+        # Rows are numbered afresh at each start, so a page left open from an earlier one must not decide.
+        self.sitting = secrets.token_hex(8)
+        self._queued: dict[int, dict[str, str]] = {}
+        self._unnamed: list[str] = []
+
+    def start(self) -> dict[str, Any]:
+        return {"sitting": self.sitting, "suggested_name": self._suggested_name}
+
+    def queue(self) -> dict[str, Any]:
+        rows = [row for row in self._board.rows.values() if is_waiting(row) or row.number in self._queued]
+        self._queued = {row.number: showing.version_of(row) for row in rows}
+        return {"sitting": self.sitting, "reviewer": self._reviewer, "rows": list(map(entry, rows))}
+
+    def rows(self) -> dict[str, Any]:
+        given = {
+            one.name: request.args[one.name][:_LONGEST_QUERY] for one in fields(Filter) if one.name in request.args
+        }
+        found, latest = browse(self._board, Filter(**given), request.args.get("at", type=int)), None
+        if own := self._desk.latest(request.args.get("by", "")):
+            latest = {"record_id": own[0].record.record_id, "decided_at": own[1].decided_at}
+        return found | {"latest": latest}
+
+    def row(self, number: int) -> dict[str, Any]:
+        return showing.show(self._board, number, request.args.get("study", ""))
+
+    def search(self) -> list[dict[str, Any]]:
+        return showing.search(self._board.registry, request.args.get("q", "")[:_LONGEST_QUERY])
+
+    def decide(self, number: int) -> dict[str, Any]:
+        sent = _sent()
+        if sent.get("action") not in list(Action):
+            abort(400)
+        texts = {name: str(sent.get(name) or "") for name in ("nct_id", "by", "note", "study_version")}
+        version = sent.get("version") or showing.version_of(self._board.row(number)) | self._seen_of(number)
+        answer = Answer(
+            action=Action(sent["action"]), version=version, is_spot_check=bool(sent.get("spot_check")), **texts
+        )
+        result = self._desk.decide(number, answer)
+        self._unnamed += [answer.by] * ("version" not in sent)
+        return result
+
+    def undo(self) -> dict[str, Any]:
+        sent = _sent()
+        by = str(sent.get("by") or (self._unnamed.pop() if self._unnamed else ""))
+        return self._desk.undo(by, str(sent.get("decided_at") or ""))
+
+    def _seen_of(self, number: int) -> dict[str, str]:
+        return {"record": self._queued[number]["record"]} if number in self._queued else {}
+
+
+def _sent() -> dict[str, Any]:
+    sent = request.get_json() if request.data else {}
+    return sent if isinstance(sent, dict) else abort(400)
+
+
+def create_app(desk: Desk, reviewer: str, suggested_name: str) -> Flask:
+    app, api, one_at_a_time = Flask(__name__), _Api(desk, reviewer, suggested_name), threading.Lock()
+    app.config |= {"TRUSTED_HOSTS": [LOOPBACK, "localhost"], "MAX_CONTENT_LENGTH": 100_000}
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+
+    @app.before_request
+    def refuse_other_pages() -> None:
+        own = request.host_url.rstrip("/")
+        if request.headers.get("Origin", own if request.method == "GET" else None) != own:
+            abort(403)
+        if request.headers.get("X-Sitting", api.sitting if request.method == "GET" else None) != api.sitting:
+            raise InputError("The review server was restarted. Reload this page.")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    def add_route(method: str, path: str, action: Any) -> None:
+        def answer(**arguments: int) -> Response:
+            with one_at_a_time:
+                desk.board.refresh()
+                return jsonify(action(**arguments))
+
+        app.add_url_rule(f"/api/{path}", action.__name__, answer, methods=[method])
+
+    app.add_url_rule("/", "page", lambda: app.send_static_file("review.html"))
+    for action in (api.start, api.queue, api.rows, api.search):
+        add_route("GET", action.__name__, action)
+    add_route("GET", "rows/<int:number>", api.row)
+    add_route("POST", "rows/<int:number>", api.decide)
+    add_route("POST", "undo", api.undo)
+    app.register_error_handler(
+        TrialLinkError, lambda error: (jsonify(error=str(error), is_stale=isinstance(error, StaleError)), 422)
+    )
+    return app

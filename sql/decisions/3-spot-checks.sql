@@ -1,0 +1,1 @@
+ALTER TABLE decisions ADD COLUMN spot_check TEXT NOT NULL DEFAULT '';

@@ -1,0 +1,98 @@
+import re
+import shutil
+import threading
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
+
+from linkage.review.desk import Desk
+from linkage.review.routes import LOOPBACK, create_app
+from linkage.workspace.layout import Workspace
+
+expect.set_options(timeout=20_000)
+
+
+class Site:
+    """The review server in a thread, which starts far sooner than a process."""
+
+    def __init__(self, office):
+        self.office, self._port = office, 0
+        self.restart()
+
+    def restart(self):
+        if self._port:
+            self.stop()
+        self._desk = Desk(Workspace(self.office.workspace), None)
+        self._server = make_server(LOOPBACK, self._port, create_app(self._desk, "login", ""), threaded=True)
+        self._port = self._server.port
+        self.address = f"http://{LOOPBACK}:{self._port}/"
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+
+    def stop(self):
+        if server := vars(self).pop("_server", None):
+            server.shutdown()
+            self._desk.close()
+
+    def links(self):
+        self._desk.publish()
+        return self.office.links()
+
+    def decisions(self):
+        return [vars(one) for one in self._desk.board.store.in_force()]
+
+
+@pytest.fixture
+def site(office):
+    site = Site(office)
+    yield site
+    site.stop()
+
+
+@pytest.fixture
+def spawn_server(office):
+    servers = []
+
+    def start():
+        servers.append(office.spawn("review", "--port", "0", "--no-browser"))
+        return servers[-1], re.search(r"http://\S+", servers[-1].stderr.readline()).group()
+
+    yield start
+    for server in servers:
+        server.kill()
+        server.communicate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def browse(browser):
+    """Each page is another person's browser."""
+    pages, faults = [], []
+
+    def open_page(address, name=None):
+        pages.append(page := browser.new_page())
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(sent.url))
+        page.goto(address)
+        if name:
+            page.fill("#name", name)
+            page.keyboard.press("Enter")
+            expect(page.locator("#row")).to_be_visible()
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def visit(site, browse):
+    return lambda name: browse(site.address, name)
