@@ -131,11 +131,14 @@ def set_aside_due(connection: Connection, folder: Path) -> None:
     """Make a view `due_<table>` of the staged studies that are new or changed, and take those out of the draft."""
     hashed = " UNION ALL ".join(map(row_hashes, TABLES))
     connection.execute(f"CREATE TEMP VIEW staged_rows AS {hashed}")
+    # DuckDB takes a text file for a small table, and would hold all of it in memory to join it.
+    connection.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
     connection.execute(sql("registry/due"))
     for name in TABLES:
         path = literal(folder / f"due-{name}.parquet")
-        connection.execute(f"COPY (FROM staged_{name} SEMI JOIN due USING (nct_id)) TO {path}")
+        connection.execute(f"COPY (FROM staged_{name} SEMI JOIN due USING (nct_id)) TO {path} (ROW_GROUP_SIZE 30000)")
         connection.execute(f"CREATE TEMP VIEW due_{name} AS FROM read_parquet({path})")
+    connection.execute("RESET disabled_optimizers")
 
 
 def add_due_studies(connection: Connection) -> None:
