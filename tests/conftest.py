@@ -3,6 +3,7 @@ import random
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from linkage.models.conversions import Conversion
@@ -45,11 +46,25 @@ def load_each_model_once():
 
 
 @pytest.fixture(scope="session")
-def matched_demo(tmp_path_factory):
+def made_once(tmp_path_factory, worker_id):
+    """Gives a folder that the first worker to ask has filled."""
+    root = tmp_path_factory.getbasetemp()
+    root = root if worker_id == "master" else root.parent
+
+    def folder_of(name, fill):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / name).exists():
+                (root / name).mkdir()
+                fill(root / name)
+        return root / name
+
+    return folder_of
+
+
+@pytest.fixture(scope="session")
+def matched_demo(made_once, tmp_path_factory):
     """Shared, so only for tests that change nothing."""
-    office = new_office(tmp_path_factory.mktemp("demo"))
-    office.match()
-    return office
+    return copy_office(made_once("demo", lambda folder: new_office(folder).match()), tmp_path_factory.mktemp("own"))
 
 
 @pytest.fixture
@@ -58,12 +73,15 @@ def office(matched_demo, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def crowd(tmp_path_factory):
+def crowd(made_once):
     """A workspace of 2,000 made-up studies, indexed with the small encoder, and each one's ID and parts."""
-    folder = tmp_path_factory.mktemp("crowd")
     parts = list(itertools.product(TREATMENTS, DISEASES, PEOPLE))
     random.Random(0).shuffle(parts)
     studies = {f"NCT97{13 * number:06}": each for number, each in enumerate(parts)}
+    return made_once("crowd", lambda folder: index_crowd(folder, studies)), studies
+
+
+def index_crowd(folder, studies):
     rows = [
         (n, f"{t} for {d} in {p}", f"A Randomized Trial of {t} in {p} With {d}") for n, (t, d, p) in studies.items()
     ]
@@ -76,7 +94,6 @@ def crowd(tmp_path_factory):
     )
     run("ingest", "--aact", dump, "--workspace", folder / "workspace")
     run("index", "--workspace", folder / "workspace", "--encoder", SMALL_ENCODER)
-    return folder, studies
 
 
 @pytest.fixture

@@ -1,10 +1,13 @@
 """The words that a record is searched by."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from linkage.profiles.lexicon import Lexicon
 from linkage.profiles.reading import acronym_words
+from linkage.records.papers import LONGEST_ABSTRACT
 from linkage.records.record import Trial
 from linkage.text.boilerplate import without_form_labels
 from linkage.text.glossary import SHORT_FORM, shipped_glossary
@@ -14,6 +17,8 @@ _MOST_HITS_BY_ALL_FIELDS = 40
 _MOST_FIELD_TERMS = 12
 _FIELD_WEIGHT = 0.6
 _LONGEST_PHRASE = 7
+_MOST_ABSTRACT_TERMS = 40
+_MOST_HITS_BY_ABSTRACT = 80
 
 
 class Query(NamedTuple):
@@ -26,11 +31,22 @@ def word_queries(trial: Trial, lexicon: Lexicon) -> list[Query]:
     terms = {term for title in trial.titles for term in lexicon.terms(title)}
     by_title = dict.fromkeys(terms | {lexicon.term(word) for word in acronym_words(trial.acronym)}, 1.0)
     by_title = dict(_other_forms(trial, lexicon)) | by_title
+    if trial.is_paper and trial.summary:
+        return [Query(by_title, _MOST_HITS_BY_ALL_FIELDS), _by_abstract(trial.summary, by_title, lexicon)]
     listed = " ; ".join((trial.conditions, trial.interventions, *trial.keywords))
     others = {t for t in lexicon.terms(without_form_labels(listed)) if lexicon.is_treatment(t) or lexicon.is_disease(t)}
     rarest = sorted(others - set(by_title), key=lambda term: (-lexicon.rarity(term), term))[:_MOST_FIELD_TERMS]
     more = dict.fromkeys(rarest + lexicon.terms(trial.sponsor)[:_MOST_FIELD_TERMS], _FIELD_WEIGHT)
     return [Query(by_title, _MOST_HITS_BY_TITLE), *([Query(more | by_title, _MOST_HITS_BY_ALL_FIELDS)] if more else [])]
+
+
+def _by_abstract(abstract: str, by_title: dict[str, float], lexicon: Lexicon) -> Query:
+    """The rare words that it repeats. Its numbers are mostly results, which no registration has."""
+    counts = Counter(term for term in lexicon.terms(abstract[:LONGEST_ABSTRACT]) if not term.isdigit())
+    weights = {term: _FIELD_WEIGHT * (1 + math.log(n)) for term, n in counts.items() if term in lexicon.studies_with}
+    kept = sorted(weights, key=lambda term: (-weights[term] * lexicon.rarity(term), term))[:_MOST_ABSTRACT_TERMS]
+    summed = {term: by_title.get(term, 0) + weights.get(term, 0) for term in (*by_title, *kept)}
+    return Query(summed, _MOST_HITS_BY_ABSTRACT)
 
 
 def _other_forms(trial: Trial, lexicon: Lexicon) -> Iterator[tuple[str, float]]:

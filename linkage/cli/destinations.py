@@ -48,6 +48,6 @@ def _read(name: str, given: Any) -> Iterator[Path]:
 
     for one in given if isinstance(given, tuple) else [given]:
         if isinstance(one, Path):
-            yield from dump_files(one) if name == "aact" else [one]
+            yield from dump_files(one) if name in ("aact", "against") else [one]
         elif one and name in _MODEL_PARAMETERS and Path(one).is_dir():
             yield Path(one)

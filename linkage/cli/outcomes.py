@@ -1,5 +1,7 @@
 """The commands about outcomes."""
 
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -7,8 +9,10 @@ import click
 from linkage.cli import options
 from linkage.cli.options import PATH, Output
 from linkage.cli.printing import print_rows
+from linkage.outcomes import CAUTION
 from linkage.settings import DEFAULT_PAIR_BASE, Models
 
+_NO_OUTCOMES = "No linked record has outcomes. If the list has them, pass --column primary_outcomes=HEADER to match."
 base_option = click.option(
     "--base", default=DEFAULT_PAIR_BASE, show_default=True, help="A BERT-family model to start from."
 )
@@ -51,40 +55,81 @@ def score(source: Path, output: Path, encoding: str, models: Models) -> None:
 
 
 @outcomes.command()
+@click.option("--input", "source", type=PATH, required=True, help="A table of registered and reported outcomes.")
+@click.option("--output", type=Output(), required=True, help="The same, with a verdict for each row.")
+@options.encoding
+@options.models("outcome_model", "encoder")
+def compare(source: Path, output: Path, encoding: str, models: Models) -> None:
+    """Say whether each paper's primary outcomes are the registered ones. Needs no workspace.
+
+    It reads registered_primary and registered_secondary, with either paper_text, or primary_outcomes and
+    secondary_outcomes. " || " may join several outcomes.
+
+    \b
+    trial-link outcomes compare --input papers.csv --output verdicts.csv
+    """
+    from linkage.outcomes.comparing import CaseFile
+    from linkage.outcomes.presence import Comparer
+    from linkage.results.output import check_table_file, write_frame
+
+    check_table_file(output)
+    verdicts = CaseFile(source, encoding).with_verdicts(Comparer.of(models))
+    write_frame(verdicts, output)
+    click.echo(f"Verdicts: {_counted(verdicts['verdict'])}. They are in {output}.\n{CAUTION}", err=True)
+
+
+@outcomes.command()
 @click.option("--output", type=Output(), default="outcome-findings.csv", show_default=True)
+@click.option(
+    "--verdicts", "verdict_file", type=Output(), help="A file for the verdicts: a row for each linked record."
+)
+@click.option("--against", type=PATH, metavar="OLD_DUMP", help="Look for outcomes that the registry has changed since.")
 @click.option("--core-set", type=PATH, help="A text file with one core outcome on each line.")
 @options.encoding
 @options.workspace
 @options.list_name
-@options.models("outcome_model")
+@options.models("outcome_model", "encoder")
 def audit(
-    output: Path, core_set: Path | None, encoding: str, workspace: Path, list_name: str | None, models: Models
+    output: Path,
+    verdict_file: Path | None,
+    against: Path | None,
+    core_set: Path | None,
+    encoding: str,
+    workspace: Path,
+    list_name: str | None,
+    models: Models,
 ) -> None:
-    """Compare each linked record's outcomes with the registered ones.
+    """Compare each linked record's outcomes, or those that its abstract names, with the registered ones.
 
     \b
-    trial-link outcomes audit --output findings.xlsx
+    trial-link outcomes audit --output findings.xlsx --verdicts verdicts.xlsx
     """
     from linkage.outcomes.pair_files import read_core_set
-    from linkage.outcomes.scorer import OutcomeScorer
+    from linkage.outcomes.presence import Comparer
     from linkage.results.outcome_audit import audit_list
     from linkage.results.output import check_table_file, write_frame
     from linkage.workspace.layout import Workspace
 
-    check_table_file(output)
+    for path in filter(None, (output, verdict_file)):
+        check_table_file(path)
     space, core = Workspace(workspace), read_core_set(core_set, encoding) if core_set else []
     with space.lock("job"):
-        findings = audit_list(space, list_name, OutcomeScorer(models, space.score_cache), core)
+        findings, verdicts = audit_list(space, list_name, Comparer.of(models, space.score_cache), core, against)
     write_frame(findings, output)
-    if findings.is_empty():
-        click.echo(
-            "No linked record has outcomes. If the list has them, pass --column primary_outcomes=HEADER to match.",
-            err=True,
-        )
-    kinds = "".join(f"{count:,} {kind}, " for kind, count in findings["kind"].value_counts(sort=True).iter_rows())
-    click.echo(
-        f"{kinds}{len(findings):,} findings in all. They are in {output} and the view outcome_findings.", err=True
-    )
+    if verdict_file:
+        write_frame(verdicts, verdict_file)
+    changed = verdicts["registration_verdict"].drop_nulls()
+    lines = [
+        f"Findings: {_counted(findings['kind'])}. They are in {output} and the view outcome_findings.",
+        f"Verdicts: {_counted(verdicts['verdict'])}. They are in {verdict_file or 'the view outcome_verdicts'}.",
+        *([f"Registrations whose primary outcomes changed: {_counted(changed)}."] if len(changed) else []),
+        CAUTION if len(findings) else _NO_OUTCOMES,
+    ]
+    click.echo("\n".join(lines), err=True)
+
+
+def _counted(column: Iterable[str]) -> str:
+    return ", ".join(f"{count:,} {kind}" for kind, count in Counter(column).most_common()) or "there are none"
 
 
 @outcomes.command()
@@ -163,6 +208,7 @@ def evaluate(
     from linkage.evaluation import outcome_checks, outcome_comparison
     from linkage.evaluation.outcome_measures import Resources
     from linkage.outcomes import training
+    from linkage.outcomes.presence import Comparer
     from linkage.outcomes.scorer import OutcomeScorer
 
     if not (pairs or test or changes or abbreviations):
@@ -172,6 +218,6 @@ def evaluate(
         free = training.registry_pairs(workspace, registry_pairs)
         rows += outcome_comparison.compare_methods(pairs, Resources(wordnet, vectors), free, base, models.device)
     rows += outcome_checks.on_unseen_pairs(test, OutcomeScorer(models)) if test else []
-    rows += outcome_checks.on_changes(changes, OutcomeScorer(models)) if changes else []
+    rows += outcome_checks.on_changes(changes, Comparer.of(models)) if changes else []
     rows += outcome_checks.on_abbreviations(*abbreviations) if abbreviations else []
     print_rows(outcome_checks.Result._fields, rows, form)

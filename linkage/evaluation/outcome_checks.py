@@ -9,10 +9,11 @@ import polars as pl
 from sklearn import metrics
 
 from linkage.evaluation.outcome_measures import stem_overlap
-from linkage.outcomes.audit import FindingKind, audit, score_matrix
-from linkage.outcomes.items import Listed, outcomes_in_passage
+from linkage.outcomes.audit import FindingKind
+from linkage.outcomes.comparing import case_of, judge
+from linkage.outcomes.items import outcomes_in_cell
 from linkage.outcomes.pair_files import PairFile
-from linkage.outcomes.parts import take_apart
+from linkage.outcomes.presence import Comparer
 from linkage.outcomes.scorer import SAME_FROM, OutcomeScorer
 from linkage.text.abbreviations import defined_abbreviations
 
@@ -24,6 +25,7 @@ _CODES = {
     FindingKind.TOOL_CHANGED: "(change|added|omitted)_measurement",
     FindingKind.METRIC_CHANGED: "(change|added|omitted)_aggregation",
 }
+_AS_CODED = {FindingKind.DEMOTED: FindingKind.OMITTED}
 
 
 class Result(NamedTuple):
@@ -66,14 +68,14 @@ def on_unseen_pairs(path: Path, scorer: OutcomeScorer) -> list[Result]:
     ]
 
 
-def on_changes(path: Path, scorer: OutcomeScorer) -> list[Result]:
+def on_changes(path: Path, comparer: Comparer) -> list[Result]:
     """Positive means changed. Rows that a rater flagged are skipped."""
     file = PairFile(path)
     columns = zip(file.texts, file.labels(), file.column("changes"), file.column("rater_note"), strict=True)
     rows = [row for row in columns if row[-1] != "1"]
     changed = np.array([not same for _, same, _, _ in rows])
     truth = [{kind for kind, pattern in _CODES.items() if re.search(pattern, codes)} for _, _, codes, _ in rows]
-    found = [_audit_kinds(scorer, *texts) for texts, *_ in rows]
+    found = [_audit_kinds(comparer, *texts) for texts, *_ in rows]
     distance = np.array([1 - stem_overlap(*texts) for texts, *_ in rows])
     by_stems = np.zeros(len(rows), bool)
     for fold in range(3):
@@ -108,11 +110,8 @@ def on_abbreviations(texts: Path, defined: Path) -> list[Result]:
     return results
 
 
-def _audit_kinds(scorer: OutcomeScorer, registered_text: str, passage: str) -> set[FindingKind]:
-    registered = []
-    for text in registered_text.split(" || "):
-        measure, bracket, description = text.partition("]")
-        registered.append(Listed("primary", take_apart(measure + bracket), description))
-    mine = [Listed("primary", take_apart(text)) for text in outcomes_in_passage(passage)]
-    findings = audit(mine, registered, score_matrix(scorer, mine, registered, passage))
-    return {finding.kind for finding in findings} - {FindingKind.MATCHED}
+def _audit_kinds(comparer: Comparer, registered: str, passage: str) -> set[FindingKind]:
+    findings, _ = judge(case_of([], passage, outcomes_in_cell("primary", registered)), comparer)
+    return {
+        _AS_CODED.get(one.kind, one.kind) for one in findings if "primary" in (one.record_role, one.registry_role)
+    } - {FindingKind.MATCHED}

@@ -7,11 +7,12 @@ from typing import Protocol
 import numpy as np
 import polars as pl
 
+from linkage.evidence.abstracts import PaperPairs
 from linkage.evidence.close_reading import ReadPairs
 from linkage.evidence.full_text import FullText
 from linkage.evidence.pairs import Pairs
 from linkage.evidence.readers import Readers
-from linkage.evidence.table import QUICK, evidence_table
+from linkage.evidence.table import QUICK, QUICK_FOR_PAPERS, evidence_table
 from linkage.profiles.lexicon import Lexicon
 from linkage.profiles.profile import weigh_profiles
 from linkage.records.profiling import trial_profiles
@@ -55,4 +56,7 @@ def compare(trials: Sequence[Trial], candidates: pl.DataFrame, source: StudySour
     places = candidates.join(theirs.select("nct_id").with_row_index("place"), "nct_id", maintain_order="left")["place"]
     records, studies = (weigh_profiles(profiles, source.lexicon, shared_by) for profiles in (mine, theirs))
     pairs = Pairs(records, studies, candidates["row"].to_numpy(), places.to_numpy())
-    return Comparison(candidates.hstack(evidence_table(pairs, QUICK)), pairs, trials, source)
+    table = candidates.hstack(evidence_table(pairs, QUICK))
+    if any(trial.is_paper for trial in trials):
+        table = table.hstack(evidence_table(PaperPairs(pairs, trials, source.lexicon), QUICK_FOR_PAPERS))
+    return Comparison(table, pairs, trials, source)

@@ -58,6 +58,12 @@ class Pairs:
         first, second = (self.nth_among_rivals(self[kind], place) for place in (0, 1))
         return self[kind] - np.where(self[kind] == first, second, first)
 
+    def shared_out(self, terms: TermSets) -> np.ndarray:
+        """Each pair's total, when a term's weight is divided among the rivals that have it."""
+        found = terms.entries()
+        rivals_with = found.with_columns(row=self.rows[found["row"].to_numpy()]).select(pl.len().over("row", "term"))
+        return terms.total(found["weight"].to_numpy() / rivals_with.to_series().to_numpy())
+
     def best_likeness(self, mine: pl.Series, theirs: pl.Series, likeness: Callable[[str, str], float]) -> np.ndarray:
         """Of any item of one side's list to any of the other's. NaN where a list is empty."""
         both = pl.DataFrame({"mine": mine, "theirs": theirs}).with_row_index("pair")

@@ -5,7 +5,7 @@ from types import ModuleType
 
 import polars as pl
 
-from linkage.evidence import close_reading, identity, local, subject, titles
+from linkage.evidence import abstracts, abstracts_read, close_reading, identity, local, subject, titles
 from linkage.evidence.kind import Evidence, Kind
 from linkage.evidence.pairs import Pairs
 
@@ -18,7 +18,9 @@ def _defined_in(*modules: ModuleType) -> list[Kind]:
 QUICK = _defined_in(titles, subject, identity)
 CLOSE = _defined_in(close_reading)
 LOCAL = _defined_in(local)
-KINDS = {kind.name: kind for kind in QUICK + CLOSE + LOCAL}
+# Papers get these as well.
+QUICK_FOR_PAPERS, CLOSE_FOR_PAPERS = _defined_in(abstracts), _defined_in(abstracts_read)
+KINDS = {kind.name: kind for kind in QUICK + CLOSE + LOCAL + QUICK_FOR_PAPERS + CLOSE_FOR_PAPERS}
 # The columns of `links`, which the best candidate always gets.
 SCORES = [close_reading.title_score, close_reading.criteria_score, close_reading.outcome_score]
 # MPNet's cosine costs more than all the rest and tells siblings apart no better. Only models of format 1 use it.

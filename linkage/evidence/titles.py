@@ -1,7 +1,6 @@
 """Evidence from the words of the titles."""
 
 import numpy as np
-import polars as pl
 from rapidfuzz import fuzz, process
 
 from linkage.evidence.kind import AGAINST, EITHER, FOR, kind
@@ -124,6 +123,4 @@ def lead_over_fifth(pairs: Pairs) -> np.ndarray:
 
 @kind("lead", FOR, "The record's words that this study has and few similar ones do")
 def rare_among_rivals(pairs: Pairs) -> np.ndarray:
-    found = pairs.in_study.entries()
-    rivals_with = found.with_columns(row=pairs.rows[found["row"].to_numpy()]).select(pl.len().over("row", "term"))
-    return pairs.in_study.total(found["weight"].to_numpy() / rivals_with.to_series().to_numpy())
+    return pairs.shared_out(pairs.in_study)

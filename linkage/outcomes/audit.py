@@ -8,11 +8,11 @@ import numpy as np
 
 from linkage.outcomes.items import Listed
 from linkage.outcomes.parts import Outcome, take_apart
-from linkage.outcomes.scorer import SAME_FROM, OutcomeScorer
+from linkage.outcomes.presence import Comparer, Likeness, Presence
+from linkage.outcomes.scorer import SAME_FROM
 from linkage.outcomes.wording import content, coverage, pair_of
 
-# Each outcome is compared with this many of the other side's, the nearest in wording.
-_RIVALS = 6
+_AS_ALIKE = 0.1
 # Twelve weeks and three months are the same time.
 _TIME_TOLERANCE = 0.12
 
@@ -46,50 +46,61 @@ def overlaps(mine: Sequence[Listed], theirs: Sequence[Listed]) -> np.ndarray:
     return np.array(rows, float).reshape(len(mine), len(theirs))
 
 
-def score_matrix(
-    scorer: OutcomeScorer, mine: Sequence[Listed], theirs: Sequence[Listed], context: str = ""
-) -> np.ndarray:
-    """Pairs that were too far apart in wording to be compared score 0."""
-    near = overlaps(mine, theirs)
-    compared = np.zeros(near.shape, bool)
-    for axis in (0, 1):
-        np.put_along_axis(
-            compared,
-            np.argsort(-near, axis, kind="stable").take(range(min(_RIVALS, near.shape[axis])), axis),
-            True,
-            axis,
-        )
-    scores = np.zeros(near.shape)
-    pairs = [pair_of(mine[a].outcome.text, theirs[b].outcome.text, context) for a, b in np.argwhere(compared)]
-    scores[compared] = scorer.score_pairs(pairs)
-    return scores
-
-
-def audit(mine: Sequence[Listed], registered: Sequence[Listed], scores: np.ndarray) -> list[Finding]:
-    findings = []
-    for listed, row in zip(mine, scores, strict=True):
-        same: list[int] = np.flatnonzero(row >= SAME_FROM).tolist()
-        if not same:
-            findings.append(_finding(FindingKind.NEW, listed, None, None))
+def audit(
+    mine: Sequence[Listed], registered: Sequence[Listed], likeness: Likeness, presence: Presence
+) -> list[Finding]:
+    """A primary outcome is looked for among the other side's primary ones first, and then among the rest."""
+    findings, cited = [], set()
+    for at, partners in enumerate(_partners(mine, registered, likeness, presence)):
+        if not partners:
+            findings.append(_finding(FindingKind.NEW, mine[at], None, None))
             continue
         # One measure is often registered several times. The entry that differs least is the one that was meant.
-        best = min(same, key=lambda at: (len(_changes(listed, registered[at])), -row[at]))
-        kinds = _changes(listed, registered[best]) or [FindingKind.MATCHED]
-        findings += [_finding(kind, listed, registered[best], float(row[best])) for kind in kinds]
+        best = min(partners, key=lambda other: len(_changes(mine[at], registered[other])))
+        cited.add(best)
+        findings += _paired(mine[at], registered[best], float(likeness.score[at, best]))
     # A list that gives only primary outcomes has not omitted the rest.
     roles = {listed.role for listed in mine}
     expected = {"primary", "secondary"} if roles & {"", "secondary"} and roles != {"secondary"} else roles
-    absent = (one for one, column in zip(registered, scores.T, strict=True) if column.max(initial=0) < SAME_FROM)
-    return findings + [_finding(FindingKind.OMITTED, None, one, None) for one in absent if one.role in expected]
+    for at, partners in enumerate(_partners(registered, mine, likeness.turned(), presence)):
+        if not partners and registered[at].role in expected and at not in cited:
+            findings.append(_finding(FindingKind.OMITTED, None, registered[at], None))
+        elif partners and registered[at].role == "primary" and at not in cited:
+            # It is one of several that an item names, or the same measure at another time.
+            kind = FindingKind.DEMOTED if mine[partners[0]].role == "secondary" else FindingKind.MATCHED
+            findings.append(_finding(kind, mine[partners[0]], registered[at], float(likeness.score[partners[0], at])))
+    return findings
 
 
-def core_set_coverage(scorer: OutcomeScorer, core_set: Sequence[str], registered: Sequence[Listed]) -> list[Finding]:
+def _partners(
+    mine: Sequence[Listed], theirs: Sequence[Listed], likeness: Likeness, presence: Presence
+) -> list[list[int]]:
+    """For each of `mine`, the places in `theirs` that it could be, the likeliest first."""
+    primary, rest = ([at for at, one in enumerate(theirs) if (one.role == "primary") == flag] for flag in (True, False))
+    is_primary, is_other = (presence.is_present(likeness, mine, theirs, among) for among in (primary, rest))
+    found = []
+    for at, (listed, overall) in enumerate(zip(mine, likeness.overall, strict=True)):
+        choices = [among for among, is_in in ((primary, is_primary[at]), (rest, is_other[at])) if is_in]
+        among = choices[0 if listed.role == "primary" else -1] if choices else []
+        among = primary + rest if choices and not listed.role else among
+        best = max(overall[among], default=0)
+        found.append(
+            sorted((other for other in among if overall[other] >= best - _AS_ALIKE), key=lambda n: -overall[n])
+        )
+    return found
+
+
+def _paired(mine: Listed, registered: Listed, score: float) -> list[Finding]:
+    return [_finding(kind, mine, registered, score) for kind in _changes(mine, registered) or [FindingKind.MATCHED]]
+
+
+def core_set_coverage(comparer: Comparer, core_set: Sequence[str], registered: Sequence[Listed]) -> list[Finding]:
     core = [Listed("", take_apart(text)) for text in core_set]
     return [
         _finding(FindingKind.CORE_COVERED, listed, registered[row.argmax()], float(row.max()))
         if row.max(initial=0) >= SAME_FROM
         else _finding(FindingKind.CORE_NOT_COVERED, listed, None, None)
-        for listed, row in zip(core, score_matrix(scorer, core, registered), strict=True)
+        for listed, row in zip(core, comparer.likeness(core, registered).score, strict=True)
     ]
 
 

@@ -1,6 +1,7 @@
 """The separate outcomes in a list's cell or a study's registration."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from linkage.outcomes.parts import Outcome, take_apart
@@ -8,12 +9,22 @@ from linkage.records.record import Trial
 from linkage.registry.study import Study
 from linkage.text.normalise import one_line
 
-_SEPARATOR = re.compile(
-    r"\|+|\n|;(?![^(\[]*[)\]])|\s[•*]\s|(?:^|\s)\(?\d{1,2}[.)]\s(?=[A-Za-z])|(?<=[a-z)\]]\.)\s+(?=[A-Z])"
-)
+_SEPARATOR = re.compile(r"\|+|\n|;|\s[•*]\s|(?:^|\s)\(?\d{1,2}[.)]\s(?=[A-Za-z])|(?<=[a-z)\]]\.)\s+(?=[A-Z])")
+_BRACKETED = re.compile(r"\[[^\[\]|]{3,500}\]|\([^()|]{3,500}\)")
 # The EU register's export puts objectives and time points in the same cell as the end points.
 _END_POINTS = re.compile(
-    r"(?:Primary|Secondary) end point\(s\):(.*?)(?=Main Objective:|Secondary Objective:|Timepoint\(s\)|$)", re.S
+    r"(?:Primary|Secondary) end point\(s\):(.*?)(?:Timepoint\(s\)[^:]*:(.*?))?"
+    r"(?=Main Objective:|Secondary Objective:|(?:Primary|Secondary) end point\(s\):|$)",
+    re.S,
+)
+# ISRCTN keeps each earlier version of a field below the current one.
+_EARLIER_VERSION = re.compile(
+    r"(?is)\b(?:previous|original) (?:primary |secondary )?(?:outcome|end ?point)[^:\n]{0,50}:.*"
+)
+_CURRENT_VERSION = re.compile(r"(?i)\b(?:current|added|amended|updated)\b[^:\n]{0,50}\d[/.]\d+[/.]\d+\s?:")
+# As ClinicalTrials.gov's pages show an outcome: its measure, its time frame, and then its description.
+_DESCRIBED = re.compile(
+    r"(?is)([^\[\n]+(?:\[[^\[\]]*\][^\[\n]*)*?\[\s*time ?frame[^\]]*\])\s*(\w(?!.*\[\s*time ?frame).*)?"
 )
 _LEAD_IN = re.compile(
     r"^.{0,80}?\b(?:co-?)?(?:primary|secondary|main)\b[\w -]{0,30}?"
@@ -22,6 +33,7 @@ _LEAD_IN = re.compile(
     re.IGNORECASE,
 )
 _MOST_OUTCOMES = 200
+_LONGEST_CELL = 100_000
 
 
 class Listed(NamedTuple):
@@ -32,34 +44,45 @@ class Listed(NamedTuple):
     description: str = ""
 
 
-def split_outcomes(cell: str) -> list[str]:
-    text = "\n".join(_END_POINTS.findall(cell)) or cell
+def outcomes_in_cell(role: str, cell: str) -> list[Listed]:
+    current = _CURRENT_VERSION.sub("\n", _EARLIER_VERSION.sub("", cell[:_LONGEST_CELL]) or cell[:_LONGEST_CELL])
+    found: dict[str, Listed] = {}
+    for text, time_points in _END_POINTS.findall(current) or [(current, "")]:
+        for item, description in (two for part in text.split("||") for two in _described(part.strip())):
+            outcome = take_apart(item)
+            if time_points and not outcome.days:
+                outcome = take_apart(item, one_line(time_points).strip(" ;"))
+            found.setdefault(item, Listed(role, outcome, description))
+    return list(found.values())[:_MOST_OUTCOMES]
+
+
+def _described(text: str) -> Iterator[tuple[str, str]]:
+    if whole := _DESCRIBED.fullmatch(text[:5_000]):
+        yield one_line(whole[1]), one_line(whole[2] or "")
+    else:
+        yield from ((item, "") for item in _split(text))
+
+
+def _split(text: str) -> list[str]:
+    """Nothing inside brackets separates outcomes."""
+    masked = _BRACKETED.sub(lambda found: f"{found[0][0]}{'x' * (len(found[0]) - 2)}{found[0][-1]}", text)
+    cuts = [0, *(at for found in _SEPARATOR.finditer(masked) for at in found.span()), len(text)]
     items: list[str] = []
-    for part in _SEPARATOR.split(text):
-        item = _LEAD_IN.sub("", one_line(part)).strip(' -*•".:')
+    for start, end in zip(cuts[::2], cuts[1::2], strict=True):
+        item = _LEAD_IN.sub("", one_line(text[start:end])).strip(' -*•".:')
         is_timing = re.match(r"time ?(?:frame|points?)\b", item, re.IGNORECASE)
         if items and is_timing:
             items[-1] += f" [Time Frame: {item.partition(':')[2].strip() or item}]"
         elif re.search(r"[^\W\d]{2}", item):
             items.append(item)
-    return list(dict.fromkeys(items))[:_MOST_OUTCOMES]
-
-
-def outcomes_in_passage(passage: str) -> list[str]:
-    """From a paper's prose: the sentences that say what the primary outcome was, or else the first."""
-    sentences = [
-        one_line(part) for part in re.split(r'(?<=[\w)\]]\.)\s+(?=[A-Z(])|["“”]', passage) if len(part.split()) > 2
-    ]
-    stating = [one for one in sentences if _LEAD_IN.match(one) and "secondary" not in _LEAD_IN.findall(one)[0].lower()]
-    return [_LEAD_IN.sub("", one).strip(" .:") for one in stating or sentences[:1] or [passage]]
+    return items
 
 
 def outcomes_of_trial(trial: Trial) -> list[Listed]:
-    cells = {
-        "primary" if trial.outcomes_have_roles else "": trial.primary_outcomes,
-        "secondary": trial.secondary_outcomes,
-    }
-    return [Listed(role, take_apart(item)) for role, cell in cells.items() for item in split_outcomes(cell)]
+    first_role = "primary" if trial.outcomes_have_roles else ""
+    return outcomes_in_cell(first_role, trial.primary_outcomes) + outcomes_in_cell(
+        "secondary", trial.secondary_outcomes
+    )
 
 
 def outcomes_of_study(study: Study) -> list[Listed]:

@@ -7,9 +7,12 @@ from functools import lru_cache
 from linkage.text.normalise import clean, one_line
 from linkage.text.words import words
 
-_NUMBER = (
-    r"(?:\d+(?:\.\d+)?(?:st|nd|rd|th)?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fourteen|thirty)"
-)
+_ONES = "one two three four five six seven eight nine".split()
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
+_TENS = dict(zip("twenty thirty forty fifty sixty seventy eighty ninety".split(), range(20, 100, 10), strict=True))
+_NUMBER_NAMES = {name: value for value, name in enumerate(_ONES + _TEENS, 1)} | _TENS
+_NAMED = rf"(?:(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_ONES)}))?|{'|'.join(_TEENS + _ONES)})\b"
+_NUMBER = rf"(?:\d+(?:\.\d+)?(?:st|nd|rd|th)?|{_NAMED})"
 _NUMBERS = rf"{_NUMBER}(?:(?:\s?[,/–-]\s?|,? (?:and|or|to) ){_NUMBER}){{0,12}}"
 _UNIT = r"(?:year|yr|month|mo|week|wk|day|hour|hr|h|minute|min)s?"
 _SPAN = rf"(?:{_NUMBERS}[\s-]?{_UNIT}\b|(?:year|month|week|day|hour|cycle|visit)s? ?{_NUMBERS}\b)"
@@ -50,7 +53,6 @@ _PURPOSE = re.compile(
     re.IGNORECASE,
 )
 _COORDINATOR = re.compile(r"(?:[,;] (?:and |or )?| and/or | and | or | as well as )(?![^(]*\))")
-_NUMBER_NAMES = {"seven": "7", "eight": "8", "nine": "9", "ten": "10", "eleven": "11", "fourteen": "14", "thirty": "30"}
 _DAYS_IN = {"y": 365.25, "mo": 30.44, "w": 7.0, "d": 1.0, "h": 1 / 24, "mi": 1 / 1440}
 _LONGEST_OUTCOME = 1_000
 
@@ -67,11 +69,16 @@ class Outcome:
     metric: str
 
     @property
+    def parts(self) -> list[str]:
+        return _COORDINATOR.split(self.measure)
+
+    @property
     def variants(self) -> list[str]:
         """The ways in which another text might name this outcome."""
-        parts = _COORDINATOR.split(self.measure)[:8]
         bracketed = re.findall(r"\(([^()]{2,})\)", self.measure)
-        return list(dict.fromkeys(text for text in (self.measure, self.tool, *parts, *bracketed) if words(text)))
+        return list(
+            dict.fromkeys(text for text in (self.measure, self.tool, *self.parts[:8], *bracketed) if words(text))
+        )
 
     @property
     def days(self) -> list[float]:
@@ -80,10 +87,7 @@ class Outcome:
         for span in re.findall(_SPAN, self.time_frame.lower()):
             if unit := re.search(rf"(?<![a-z]){_UNIT}(?![a-z])", span):
                 length = next(days for start, days in _DAYS_IN.items() if unit.group().startswith(start))
-                numbers = (
-                    _NUMBER_NAMES.get(n) or (words(n)[0] if n.isalpha() else n) for n in re.findall(_NUMBER, span)
-                )
-                found += [length * float(number.rstrip("stndrh")) for number in numbers]
+                found += [length * _value(number) for number in re.findall(_NUMBER, span)]
         return [days for days in found if days]
 
 
@@ -102,6 +106,12 @@ def take_apart(text: str, time_frame: str = "") -> Outcome:
     measure, *tool = _TOOL.split(_DEFINITION.split(timeless)[0], maxsplit=1)
     frame = one_line(" ".join(frames))
     return Outcome(text, timeless, _tidy(measure) or timeless, _tidy("".join(tool)), frame, metric)
+
+
+def _value(number: str) -> float:
+    if number[0].isdigit():
+        return float(number.rstrip("stndrh"))
+    return sum(_NUMBER_NAMES[name] for name in re.split("[ -]", number))
 
 
 def _tidy(text: str) -> str:

@@ -104,6 +104,10 @@ def coverage(first: frozenset[str], second: frozenset[str]) -> tuple[float, floa
     return (shared / shorter, shared / longer) if shorter else (0.0, 0.0)
 
 
+def share_found(own: frozenset[str], other: frozenset[str]) -> float:
+    return len(_shared(own, other)) / max(1, len(_shared(own, own)))
+
+
 def _shared(first: frozenset[str], second: frozenset[str]) -> set[str]:
     """Stems that differ only after their sixth letter count, as in "parasit" and "parasitemia"."""
     return {stem[:6] for stem in first} & {stem[:6] for stem in second}

@@ -25,12 +25,23 @@ class TermSets:
 
     @classmethod
     def of(cls, items: Items, weight: Callable[[str], float] | None = None) -> Self:
+        return cls._counted(items, weight, np.ones_like)
+
+    @classmethod
+    def by_repeats(cls, items: Items, weight: Callable[[str], float]) -> Self:
+        """A term that a row repeats weighs more, though less with each time."""
+        return cls._counted(items, weight, lambda count: 1 + np.log(count))
+
+    @classmethod
+    def _counted(
+        cls, items: Items, weight: Callable[[str], float] | None, worth: Callable[[np.ndarray], np.ndarray]
+    ) -> Self:
         weights = items.numbers(weight) if weight else np.ones(len(items.rows))
         offsets = np.searchsorted(items.rows, np.arange(items.height + 1))
-        # A term that a row repeats counts once: the real parts add up its weights, and the imaginary ones count them.
+        # The real parts add up a repeated term's weights, and the imaginary ones count them.
         summed = csr_array((weights + 1j, hashed(items.values).copy(), offsets), (items.height, _HASHES))
         summed.sum_duplicates()
-        once = (summed.data.real / summed.data.imag).astype(np.float32)
+        once = (summed.data.real / summed.data.imag * worth(summed.data.imag)).astype(np.float32)
         return cls(csr_array((once, summed.indices, summed.indptr), summed.shape))
 
     def __getitem__(self, rows: np.ndarray) -> "TermSets":
@@ -70,6 +81,10 @@ class TermSets:
     def share_in(self, other: "TermSets") -> np.ndarray:
         """By weight. An empty set has no share."""
         return (self & other).weight / np.where(self.any, self.weight, np.nan)
+
+    def cosine(self, other: "TermSets") -> np.ndarray:
+        shared = TermSets(self.matrix.multiply(other.matrix)).weight
+        return np.asarray(shared / np.maximum(np.sqrt(self.squared_weight * other.squared_weight), 1e-6))
 
     def dice(self, other: "TermSets") -> np.ndarray:
         return 2 * (self & other).count / np.maximum(self.count + other.count, 1)

@@ -8,7 +8,7 @@ from linkage.evidence.close_reading import ReadPairs, contradictions, meaning
 from linkage.evidence.comparison import Comparison
 from linkage.evidence.kind import Kind
 from linkage.evidence.readers import Readers
-from linkage.evidence.table import CLOSE, SCORES, evidence_rows, evidence_table
+from linkage.evidence.table import CLOSE, CLOSE_FOR_PAPERS, SCORES, evidence_rows, evidence_table
 from linkage.ranking import hints
 from linkage.ranking.candidate import Candidate
 from linkage.ranking.id_check import IdCheck
@@ -45,7 +45,7 @@ def rank(
     pairs = comparison.with_full_text(listed["pair"].to_numpy(), readers)
     listed = listed.with_row_index("place").hstack(evidence_table(pairs, [contradictions]))
     needs_reading = is_doubtful() | pl.col("is_rejected").any().over("row")
-    wanted = [kind for kind in CLOSE if kind in SCORES or kind.name in model.final.features]
+    wanted = [kind for kind in CLOSE + CLOSE_FOR_PAPERS if kind in SCORES or kind.name in model.final.features]
     ranked: list[list[Candidate]] = [[] for _ in comparison.trials]
     for rows, ranker in (
         (_read(listed.filter(needs_reading), pairs, wanted), model.final),

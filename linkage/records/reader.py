@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from linkage.errors import InputError
-from linkage.records import values
+from linkage.records import papers, values
 from linkage.records.cleaning import SiteNames, clean_columns, split_keywords, split_off_criteria
 from linkage.records.columns import FIELDS, ColumnMap, Overrides, map_columns, names_field, recognised
 from linkage.records.id_columns import own_numbers
@@ -52,6 +52,10 @@ class RecordList:
     mapping: ColumnMap
     form: str
     shape: Shape = field(default_factory=Shape)
+
+    @property
+    def is_of_papers(self) -> bool:
+        return any(record.trial.is_paper for record in self.records)
 
     def describe_mapping(self) -> str:
         return ", ".join(f"{name}={' + '.join(headers)}" for name, headers in self.mapping.items())
@@ -125,6 +129,7 @@ class _RecordBuilder:
         self._headers = headers
         self._header_of = {name: " + ".join(names) for name, names in mapping.items()}
         self._own_id_at = headers.index(mapping["record_id"][0]) if "record_id" in mapping else None
+        self._are_papers = papers.are_papers(mapping, headers)
         self._sites = SiteNames(fields["sites"])
         self._day_first = values.day_comes_first(fields["start_date"]) if day_first is None else day_first
         if self._day_first is None and (doubtful := next(filter(values.is_ambiguous_date, fields["start_date"]), None)):
@@ -141,7 +146,8 @@ class _RecordBuilder:
         own_id = "" if self._own_id_at is None else row.cells[self._own_id_at].strip()
         # Without a column of its own, an NCT ID may sit among the other identifiers, or label the title.
         nct_cell = _first_with_ids(cells["nct_id"], cells["identifiers"] + "\n" + own_id)
-        cells = cells | {"mentions": own_numbers(cells["mentions"])}
+        review_sign = papers.about_other_trials(title, cells["summary"], cells["paper_type"]) * self._are_papers
+        cells = cells | {"mentions": "" if review_sign else own_numbers(cells["mentions"])}
         trial, labels = self._with_titles(self._trial(cells, repairs), long, short, nct_cell, repairs)
         nct_cell = _first_with_ids(_first_with_ids(nct_cell, labels), cells["mentions"])
         declared = declared_ids(nct_cell)
@@ -156,7 +162,8 @@ class _RecordBuilder:
             row_number=number,
             line=row.line,
             title=title,
-            trial=trial,
+            trial=papers.as_paper(trial, cells) if self._are_papers else trial,
+            review_sign=review_sign,
             nct_cell=nct_cell,
             status=one_line(cells["status"]),
             department=one_line(cells["department"]),
@@ -200,7 +207,7 @@ class _RecordBuilder:
             if before != after:
                 repairs.append(Repair(self._header_of.get(name, ""), kind, before, after))
 
-        summary, stray_criteria = split_off_criteria(cells["summary"])
+        summary, stray_criteria = (cells["summary"], "") if self._are_papers else split_off_criteria(cells["summary"])
         note("summary", "criteria_in_purpose", cells["summary"], summary)
         keywords = split_keywords(cells["keywords"])
         if "]" in cells["keywords"]:

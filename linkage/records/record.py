@@ -40,6 +40,9 @@ class Trial:
     secondary_outcomes: str = ""
     outcomes_have_roles: bool = True
     is_completed: bool = False
+    # A paper's authors are its `investigator`, and its abstract is its `summary`. `published` is a year.
+    is_paper: bool = False
+    published: int | None = None
 
     @property
     def titles(self) -> list[str]:
@@ -48,7 +51,10 @@ class Trial:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """`key` follows a record from run to run. `fingerprint` finds it again if its key changes."""
+    """`key` follows a record from run to run. `fingerprint` finds it again if its key changes.
+
+    `review_sign` has the words that show a paper to be a review or a comment, which reports no trial of its own.
+    """
 
     record_id: str
     key: str
@@ -63,6 +69,7 @@ class Record:
     problem: str = ""
     raw_text: str = ""
     is_foreign: bool = False
+    review_sign: str = ""
     cells: dict[str, str] = field(default_factory=dict)
     repairs: tuple[Repair, ...] = ()
 

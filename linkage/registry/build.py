@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import date
@@ -15,6 +15,7 @@ from linkage.progress import progress
 from linkage.registry import profiling
 from linkage.registry.dump import Dump
 from linkage.registry.reader import Registry, Snapshot
+from linkage.registry.study import Study
 from linkage.registry.tables import TABLES, row_hashes
 from linkage.workspace.code_version import code_version
 from linkage.workspace.damage import DamagedFileError, check_whole, noticing_damage
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 _MOST_SHRINKAGE = 0.05
 # Beyond this share of the studies, words' rarity may have moved enough to matter, and every row is scored again.
 _MOST_EDITS_LOGGED = 0.03
-_STUDIES_PER_BUCKET = 60_000
+_STUDIES_PER_BUCKET = 30_000
 _PROFILES_PER_BATCH = 30_000
 FROM_API = "API"
 
@@ -90,6 +91,18 @@ def _ingest(workspace: Workspace, dump: Dump, previous: Snapshot | None, allow_s
         return finish(connection, folder, previous, snapshot_date, source.name, dump.key)
 
 
+def studies_in_dump(source: Path, nct_ids: Collection[str], folder: Path) -> tuple[list[Study], date]:
+    """Some of a dump's studies, and its date. No registry is touched, and `folder` takes the temporary files."""
+    with Dump(source) as dump, new_database(folder / "some.duckdb") as (connection, draft):
+        check_free_space(folder, dump.disk_needed)
+        connection.execute(sql("registry/macros") + sql("registry/schema"))
+        with dump.staged(connection, draft):
+            dumped_on = dump.snapshot_date(connection)
+            set_aside_due(connection, draft, only=nct_ids)
+        add_due_studies(connection)
+        return [Study(**row) for row in rows(connection, "FROM studies")], dumped_on
+
+
 def _has_dump(snapshot: Snapshot, key: str) -> bool:
     """A release that reads more of a dump reads it again, unless that would undo a sync."""
     has_its_files = snapshot.dump_key.partition(":")[0] == key.partition(":")[0]
@@ -127,13 +140,15 @@ def drafting(workspace: Workspace, previous: Snapshot | None) -> Iterator[tuple[
         yield connection, folder
 
 
-def set_aside_due(connection: Connection, folder: Path) -> None:
+def set_aside_due(connection: Connection, folder: Path, only: Collection[str] | None = None) -> None:
     """Make a view `due_<table>` of the staged studies that are new or changed, and take those out of the draft."""
     hashed = " UNION ALL ".join(map(row_hashes, TABLES))
     connection.execute(f"CREATE TEMP VIEW staged_rows AS {hashed}")
     # DuckDB takes a text file for a small table, and would hold all of it in memory to join it.
     connection.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
     connection.execute(sql("registry/due"))
+    if only is not None:
+        connection.execute("DELETE FROM due WHERE nct_id NOT IN (SELECT unnest(?::VARCHAR[]))", [list(only)])
     for name in TABLES:
         path = literal(folder / f"due-{name}.parquet")
         connection.execute(f"COPY (FROM staged_{name} SEMI JOIN due USING (nct_id)) TO {path} (ROW_GROUP_SIZE 30000)")

@@ -54,8 +54,9 @@ def row_hashes(name: str) -> str:
     columns = [column for column in TABLES[name].columns if column not in _VOLATILE]
     hashed = ", ".join("parent.name" if column in _PARENTS else f"own.{column}" for column in columns)
     joins = "".join(
-        f"staged_{_PARENTS[c]} parent RIGHT JOIN staged_{name} own ON parent.nct_id = own.nct_id AND parent.id = own.{c}"
-        for c in columns
-        if c in _PARENTS
+        f"staged_{_PARENTS[column]} parent RIGHT JOIN staged_{name} own"
+        f" ON parent.nct_id = own.nct_id AND parent.id = own.{column}"
+        for column in columns
+        if column in _PARENTS
     )
     return f"SELECT own.nct_id, hash('{name}', {hashed}) AS row_hash FROM {joins or f'staged_{name} own'}"

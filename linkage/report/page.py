@@ -2,14 +2,17 @@
 
 import re
 import tomllib
+from collections import Counter
 from datetime import UTC, datetime
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from linkage.errors import InputError
 from linkage.evaluation.metrics import share
+from linkage.outcomes import CAUTION
 from linkage.results.store import Results
 from linkage.results.summary import summarise
 from linkage.workspace.database import sql
@@ -25,12 +28,13 @@ def write_report(results: Results, list_name: str, output: Path) -> None:
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report's name must end in .html, unlike {output}.")
 
-    def listed(query: str) -> list[dict[str, object]]:
+    def listed(query: str) -> list[dict[str, Any]]:
         return results.rows(query, list_name)
 
     spread = [{"linked": 0, "review": 0, "no_match": 0} for _ in range(_BINS)]
     for link in results.rows("SELECT decision, probability FROM links WHERE list_name = ?", list_name):
         spread[min(_BINS - 1, int((link["probability"] or 0) * _BINS))][link["decision"]] += 1
+    verdicts = listed("FROM outcome_verdicts WHERE list_name = ? AND registry_date IS NOT NULL")
     environment = jinja2.Environment(loader=jinja2.PackageLoader("linkage.report"), autoescape=True, trim_blocks=True)
     environment.filters["in_words"] = _in_words
     page = environment.get_template("report.html").render(
@@ -52,6 +56,9 @@ def write_report(results: Results, list_name: str, output: Path) -> None:
             ).rows()
         ),
         findings=listed(sql("results/primary_findings")),
+        verdict_counts=Counter(row["verdict"] for row in verdicts),
+        verdicts=sorted(verdicts, key=lambda row: list(_LABELS["verdicts"]).index(row["verdict"])),
+        caution=CAUTION,
         most_listed=_MOST_LISTED,
     )
     with replacing(output) as draft:

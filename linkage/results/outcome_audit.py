@@ -1,21 +1,31 @@
-"""Auditing the outcomes of a list's linked records, and storing the findings."""
+"""Auditing the outcomes of a list's linked records, and storing the findings and verdicts."""
 
-from collections.abc import Sequence
+import logging
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from linkage.outcomes.audit import Finding, FindingKind, audit, core_set_coverage, score_matrix
-from linkage.outcomes.items import outcomes_of_study, outcomes_of_trial
-from linkage.outcomes.scorer import OutcomeScorer
-from linkage.progress import progress
+from linkage.outcomes.audit import Finding, FindingKind, core_set_coverage
+from linkage.outcomes.comparing import case_of, judge
+from linkage.outcomes.items import outcomes_in_cell, outcomes_of_study, outcomes_of_trial
+from linkage.outcomes.presence import Comparer
+from linkage.progress import in_batches
 from linkage.registry.reader import Registry
+from linkage.registry.study import Study
+from linkage.results.registrations import change_in_words, note_linked_studies, note_versions, read_earlier_dump
 from linkage.results.store import reading, rewriting
 from linkage.workspace.layout import Workspace
 
+log = logging.getLogger(__name__)
+
 
 def audit_list(
-    workspace: Workspace, list_name: str | None, scorer: OutcomeScorer, core_set: Sequence[str]
-) -> pl.DataFrame:
+    workspace: Workspace, list_name: str | None, comparer: Comparer, core_set: Sequence[str], against: Path | None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The list's rows of the views `outcome_findings` and `outcome_verdicts`. `against` is an earlier dump."""
     with reading(workspace) as results:
         name = results.choose_list(list_name)
         records = results.records(name)
@@ -23,21 +33,45 @@ def audit_list(
     with Registry(workspace) as registry:
         studies = registry.studies({link["nct_id"] for link in links}, ("nct_id", "summary", "outcomes"))
         snapshot_date = registry.snapshot.snapshot_date
-    rows = []
-    with progress("Auditing outcomes", len(links)) as advance:
-        for link in links:
-            record, study = records[link["row_number"] - 1], studies.get(link["nct_id"])
-            mine, registered = outcomes_of_trial(record.trial), outcomes_of_study(study) if study else []
-            findings = []
-            if registered and study:
-                context = f"{record.trial.summary[:2000]}. {(study.summary or '')[:2000]}"
-                findings += audit(mine, registered, score_matrix(scorer, mine, registered, context)) if mine else []
-                findings += core_set_coverage(scorer, core_set, registered) if core_set else []
-            elif mine or core_set:
-                findings.append(Finding(FindingKind.NONE_REGISTERED))
-            rows += [finding._asdict() | {"record_key": record.key, "nct_id": link["nct_id"]} for finding in findings]
-            advance(1)
+    earlier = read_earlier_dump(workspace, against, studies.keys(), snapshot_date) if against else None
+    if earlier:
+        log.info("The dump of %s has %d of the %d linked studies.", earlier[1], len(earlier[0]), len(studies))
+    changes = defaultdict(list)
     with rewriting(workspace) as results:
-        results.delete("outcome_findings", name)
-        results.insert("outcome_findings", rows, list_name=name, registry_date=snapshot_date)
-        return results.frame("FROM outcome_findings WHERE list_name = ?", name)
+        note_linked_studies(results, name)
+        if earlier:
+            note_versions(results, *earlier)
+        for change in results.rows("FROM registration_changes WHERE list_name = ?", name):
+            changes[change["nct_id"]].append(change)
+    finding_rows, verdict_rows = [], []
+    for (link,) in in_batches("Auditing outcomes", links, 1):
+        record, nct_id = records[link["row_number"] - 1], link["nct_id"]
+        study, keys = studies.get(nct_id, Study(nct_id=nct_id)), {"record_key": record.key, "nct_id": nct_id}
+        registered = outcomes_of_study(study)
+        case = case_of(outcomes_of_trial(record.trial), record.trial.summary, registered, study.summary or "")
+        findings, verdict = judge(case, comparer)
+        if registered:
+            findings += core_set_coverage(comparer, core_set, registered)
+        elif case.mine or core_set:
+            findings.append(Finding(FindingKind.NONE_REGISTERED))
+        finding_rows += [finding._asdict() | keys for finding in findings]
+        verdict_rows.append(verdict._asdict() | keys | _in_the_registry(changes[nct_id], comparer))
+    with rewriting(workspace) as results:
+        for table, rows in (("outcome_findings", finding_rows), ("outcome_verdicts", verdict_rows)):
+            results.delete(table, name)
+            results.insert(table, rows, list_name=name, registry_date=snapshot_date)
+        query = "FROM {} WHERE list_name = ?"
+        return results.frame(query.format("outcome_findings"), name), results.frame(
+            query.format("outcome_verdicts"), name
+        )
+
+
+def _in_the_registry(changes: Sequence[Mapping[str, Any]], comparer: Comparer) -> dict[str, str]:
+    """The verdict on the registration's latest primary outcomes, beside the earliest that are known."""
+    if not changes:
+        return {}
+    first, last = (outcomes_in_cell("primary", text) for text in (changes[0]["before"], changes[-1]["after"]))
+    return {
+        "registration_verdict": judge(case_of(last, "", first), comparer)[1].verdict,
+        "registration_change": " ".join(map(change_in_words, changes)),
+    }

@@ -14,6 +14,7 @@ from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.results import stored_rows
 from linkage.results.changes import changes_between, list_state
+from linkage.results.registrations import note_linked_studies
 from linkage.results.safekeeping import note_rows, whole_store
 from linkage.results.store import Results, rewriting
 from linkage.verdicts.history import histories, owners, sightings
@@ -50,6 +51,7 @@ class Run:
 def publish_run(results: Results, registry: Registry, run: Run, keep_runs: int) -> None:
     name = run.list_name
     before = list_state(results, name)
+    note_linked_studies(results, name)  # for rows that people linked since, and for a run of an earlier release
     run_id = value(results.connection, "SELECT coalesce(max(run_id), 0) + 1 FROM store.runs")
     counts = {"records": len(run.listing.records), "records_scored": len(run.scored)}
     form = {"headers": run.listing.headers, "shape": asdict(run.listing.shape)}
@@ -60,6 +62,7 @@ def publish_run(results: Results, registry: Registry, run: Run, keep_runs: int) 
     _warn_of_orphans(run.decisions, *_copy_decisions(results, name, run.listing.records, run.decisions))
     _drop_stale_studies(results, registry, run)
     _add_verdicts(results, registry, name, run.verdicts)
+    note_linked_studies(results, name)
     if before:
         changes = list(changes_between(before, list_state(results, name)))
         results.insert("changes", changes, run_id=run_id, list_name=name)
@@ -98,7 +101,8 @@ def _replace_records(results: Results, run: Run, run_id: int) -> None:
     reworded = {key for key in stored.keys() - gone if _outcomes(stored[key]) != _outcomes(record_rows[key])}
     results.delete("candidates", name, {*gone, *run.scored})
     results.connection.execute(sql("results/drop_weighed"), [name, list(run.candidates)])
-    results.delete("outcome_findings", name, gone | reworded)
+    for table in ("outcome_findings", "outcome_verdicts"):
+        results.delete(table, name, gone | reworded)
     for table in ("records", "verdicts", "repairs", "institution", "site_studies"):
         results.delete(table, name)
     results.insert("records", list(record_rows.values()), list_name=name, run_id=run_id)
@@ -117,7 +121,7 @@ def _drop_stale_studies(results: Results, registry: Registry, run: Run) -> None:
 
 
 def _outcomes(row: stored_rows.Row) -> list[str]:
-    return [json.loads(row["content"])["trial"][name] for name in ("primary_outcomes", "secondary_outcomes")]
+    return [json.loads(row["content"])["trial"][name] for name in ("primary_outcomes", "secondary_outcomes", "summary")]
 
 
 def _copy_decisions(

@@ -64,7 +64,7 @@ def of_study(study: Study) -> Row:
         _fields(study, copied)
         | split_criteria(study.criteria or "")._asdict()
         | {"title": study.brief_title or study.official_title, "outcomes": outcomes}
-        | {"content_hash": study.content_hash}
+        | _fields(study, "content_hash completion_date")
     )
 
 

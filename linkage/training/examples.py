@@ -10,7 +10,7 @@ from linkage.candidates.search import CANDIDATES, find_candidates, nearest_in_me
 from linkage.engine import Engine
 from linkage.evidence.comparison import Comparison, StudySource, compare
 from linkage.evidence.readers import Readers
-from linkage.evidence.table import LEARNT_CLOSE, evidence_table
+from linkage.evidence.table import CLOSE_FOR_PAPERS, LEARNT_CLOSE, evidence_table
 from linkage.progress import in_batches
 from linkage.ranking.cascade import shortlist
 from linkage.ranking.ranker import Ranker
@@ -55,8 +55,9 @@ class ExampleTable:
     def read_closely(self, screen_of_fold: Callable[[int], Ranker], readers: Readers) -> pl.DataFrame:
         """The shortlists, with all their evidence."""
         listed = shortlist(scored_by_fold(self.table, screen_of_fold, "screened"))
+        kinds = LEARNT_CLOSE + CLOSE_FOR_PAPERS * any(one.record.trial.is_paper for one in self.examples)
         read = [
-            evidence_table(comparison.with_full_text(np.arange(len(comparison.table)), readers), LEARNT_CLOSE)
+            evidence_table(comparison.with_full_text(np.arange(len(comparison.table)), readers), kinds)
             for comparison in _comparisons(self.examples, listed, self.source)
         ]
         return listed.hstack(pl.concat(read))

@@ -7,5 +7,7 @@ _FOLDER = Path(__file__).parent
 ABBREVIATIONS = _FOLDER / "abbreviations.json"
 DECISION_MODEL = _FOLDER / "decision.json"
 OUTCOME_ADAPTER = _FOLDER / "outcomes"
+OUTCOME_PRESENCE = _FOLDER / "outcome-presence.json"
+OUTCOME_TAGGER = _FOLDER / "outcome-tagger.json"
 RERANKER_ADAPTER = _FOLDER / "reranker"
 WORD_USAGE = _FOLDER / "word-usage.json"

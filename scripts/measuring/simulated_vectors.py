@@ -1,4 +1,6 @@
-"""A simulated vector for every title of a registry, for measuring time and memory only."""
+"""A semantic index with a simulated vector for every title of a registry, for measuring time and memory only."""
+
+from unittest.mock import patch
 
 import numpy as np
 
@@ -9,12 +11,14 @@ from linkage.registry.reader import Registry
 from linkage.settings import Models
 from linkage.workspace.layout import Workspace
 
-_REAL_TITLES = 1_000
+_REAL_TITLES = 500
+# A graph that is built with less care is as large, and is ready in a fraction of the time.
+_HASTY_BREADTH = 24
 _AT_ONCE = 2_000
 _BLEND = np.array([1, 0.6, 0.4], np.float32)
 
 
-def store_simulated_vectors(workspace: Workspace) -> None:
+def simulate_index(workspace: Workspace) -> None:
     """Each is a blend of three real ones. Random vectors would not cluster, and a graph behaves otherwise on them."""
     encoder, random = Transformer(ModelSpec(Models().encoder, "encoder")), np.random.default_rng(0)
     with Registry(workspace) as registry:
@@ -27,3 +31,5 @@ def store_simulated_vectors(workspace: Workspace) -> None:
         some = keys[start : start + _AT_ONCE]
         blended = _BLEND @ real[random.integers(len(real), size=(len(some), len(_BLEND)))]
         store.append(some, blended / np.linalg.norm(blended, axis=1, keepdims=True))
+    with Registry(workspace) as registry, patch("linkage.candidates.graph._BUILD_BREADTH", _HASTY_BREADTH):
+        SemanticIndex(workspace, registry, encoder).update()

@@ -20,10 +20,10 @@ from linkage.records.reader import read_list
 from linkage.registry.reader import Registry
 from linkage.results.queries import run_query
 from linkage.settings import DEFAULT_ENCODER, DEFAULT_PAIR_BASE, Models, cores
-from linkage.workspace.layout import Workspace
+from linkage.workspace.layout import STAMP_NAME, Workspace
 from scripts.measuring.accuracy_tables import markdown
 from scripts.measuring.simulated_dump import grow
-from scripts.measuring.simulated_vectors import store_simulated_vectors
+from scripts.measuring.simulated_vectors import simulate_index
 
 _CHANGED_SHARE, _NEW_SHARE = 0.009, 0.001
 _TITLES_IN_SLICE = 512
@@ -127,7 +127,7 @@ def _write_list(sources: tuple[Path, ...], rows: int, folder: Path) -> tuple[Pat
     "--list", "lists", type=click.Path(exists=True, path_type=Path), multiple=True, required=True, help="CSV."
 )
 @click.option(
-    "--folder", type=click.Path(path_type=Path), required=True, help="A new folder, for about 25 GB of files."
+    "--folder", type=click.Path(path_type=Path), required=True, help="For about 25 GB. Dumps in it are reused."
 )
 @click.option("--studies", default=607_168, show_default=True)
 @click.option("--rows", default=2_000, show_default=True)
@@ -142,14 +142,18 @@ def main(
 ) -> None:
     """Grow DUMP with simulated studies, link the lists' first rows to it, and print the timings as Markdown."""
     folder = folder.resolve()
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in ("small", "nightly", "afresh", "earlier", "earlier-small"):
+        if (folder / name / STAMP_NAME).exists():
+            shutil.rmtree(folder / name)
     whole, tenth = _write_list(lists, rows, folder)
     for name, size, changed in (
         ("dump", studies, 0),
         ("next-dump", round(studies * (1 + _NEW_SHARE)), _CHANGED_SHARE),
         ("small-dump", studies // 10, 0),
     ):
-        grow(dump, folder / name, size, changed)
+        if not (folder / name).exists():
+            grow(dump, folder / name, size, changed)
     click.echo(f"Models: {Readers(Models(), None).identity}", err=True)  # converts them once, outside the timings
     space = ("--workspace", folder / "nightly")
 
@@ -168,20 +172,15 @@ def main(
     stock = time_stock(folder / "nightly", whole, studies)
     click.echo(f"  {stock}", err=True)
     Workspace(folder / "afresh", create=True)
-    shutil.copy(folder / "nightly" / "score-cache.sqlite", folder / "afresh")
-    times["afresh"] = match(whole, "afresh-links", "--aact", folder / "next-dump", "--workspace", folder / "afresh")
+    for name in ("score-cache.sqlite", "registry.duckdb"):
+        shutil.copy(folder / "nightly" / name, folder / "afresh")
+    times["afresh"] = match(whole, "afresh-links", "--workspace", folder / "afresh")
     click.echo(_table(times, stock, folder, studies, rows))
     if before:
         click.echo(f"\n{_beside(times, before)}")
     if with_index:
-        store_simulated_vectors(Workspace(folder / "afresh"))
-        space = ("--workspace", folder / "afresh")
-        indexed = {
-            "Building the graph from stored vectors": run("index", *space),
-            "Matching every row, with the score cache": match(whole, "indexed", *space),
-            "A night when 1% of studies changed": match(whole, "indexed-night", "--aact", folder / "dump", *space),
-        }
-        click.echo("\n" + markdown(["With the index", "Time and peak memory"], map(list, indexed.items())))
+        simulate_index(Workspace(folder / "nightly"))
+        click.echo(f"\nA night with a full index: {match(whole, 'indexed', '--aact', folder / 'dump', *space)}")
 
 
 def _beside(times: dict[str, Timing], before: dict[str, Timing]) -> str:
@@ -222,7 +221,7 @@ def _table(times: dict[str, Timing], stock: Stock, folder: Path, studies: int, r
             "",
             "",
         ),
-        ("Its decisions that equal a fresh workspace's", f"{equal.sum():,} of {rows:,}", "", ""),
+        ("Its decisions that equal those of scoring every row afresh", f"{equal.sum():,} of {rows:,}", "", ""),
         (
             "A night when nothing changed",
             f"{took['quiet']:.1f} s, {'the same' if same else 'different'} output",

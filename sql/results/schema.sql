@@ -40,7 +40,8 @@ CREATE TABLE store.repairs (
 CREATE TABLE store.studies (
     list_name VARCHAR, nct_id VARCHAR, title VARCHAR, official_title VARCHAR, acronym VARCHAR, status VARCHAR,
     phase VARCHAR, sponsor VARCHAR, start_date DATE, enrollment INTEGER, conditions VARCHAR[], interventions VARCHAR[],
-    sites VARCHAR[], inclusion VARCHAR[], exclusion VARCHAR[], outcomes VARCHAR[], content_hash VARCHAR
+    sites VARCHAR[], inclusion VARCHAR[], exclusion VARCHAR[], outcomes VARCHAR[], content_hash VARCHAR,
+    completion_date DATE
 );
 
 CREATE TABLE store.institution (
@@ -60,6 +61,17 @@ CREATE TABLE store.changes (
 CREATE TABLE store.outcome_findings (
     list_name VARCHAR, record_key VARCHAR, nct_id VARCHAR, kind VARCHAR, record_role VARCHAR, record_outcome VARCHAR,
     registry_role VARCHAR, registry_outcome VARCHAR, registry_time_frame VARCHAR, score DOUBLE, registry_date DATE
+);
+
+CREATE TABLE store.outcome_verdicts (
+    list_name VARCHAR, record_key VARCHAR, nct_id VARCHAR, reported_primary VARCHAR, registered_primary VARCHAR,
+    verdict VARCHAR, changes VARCHAR, reason VARCHAR, registration_verdict VARCHAR, registration_change VARCHAR,
+    registry_date DATE
+);
+
+-- Each version of a linked study's primary outcomes, in the order of `first_seen` and then of `number`.
+CREATE TABLE store.registered_outcomes (
+    nct_id VARCHAR, number INTEGER, first_seen DATE, last_seen DATE, outcomes VARCHAR
 );
 
 -- A whole copy, for reading and for restoring decisions.sqlite. The first ID and key are the row's as it is now.

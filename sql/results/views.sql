@@ -68,6 +68,27 @@ JOIN store.records r ON r.list_name = f.list_name AND r.record_key = f.record_ke
 JOIN store.verdicts v ON v.list_name = f.list_name AND v.record_key = f.record_key AND v.nct_id = f.nct_id
 ORDER BY f.list_name, r.row_number, f.kind, f.record_outcome, f.registry_outcome;
 
+CREATE VIEW outcome_verdicts AS
+SELECT r.list_name, r.record_id, r.row_number, v.nct_id, r.title, o.reported_primary, o.registered_primary,
+    coalesce(o.verdict, 'unclear') AS verdict, o.changes, coalesce(o.reason, 'Not audited yet.') AS reason,
+    o.registration_verdict, o.registration_change, o.registry_date
+FROM store.records r
+JOIN store.verdicts v ON v.list_name = r.list_name AND v.record_key = r.record_key AND v.nct_id IS NOT NULL
+LEFT JOIN store.outcome_verdicts o ON o.list_name = r.list_name AND o.record_key = r.record_key AND o.nct_id = v.nct_id
+ORDER BY r.list_name, r.row_number;
+
+CREATE VIEW registration_changes AS
+SELECT s.list_name, h.*, s.start_date, s.completion_date
+FROM (
+    SELECT nct_id, lag(outcomes) OVER versions AS before, outcomes AS after,
+        lag(last_seen) OVER versions AS changed_after, first_seen AS changed_by
+    FROM store.registered_outcomes WINDOW versions AS (PARTITION BY nct_id ORDER BY first_seen, number)
+) h
+JOIN store.studies s ON s.nct_id = h.nct_id
+SEMI JOIN store.verdicts v ON v.list_name = s.list_name AND v.nct_id = s.nct_id
+WHERE h.before <> h.after
+ORDER BY s.list_name, h.nct_id, h.changed_by;
+
 CREATE VIEW decisions AS
 SELECT list_name, record_id, action, nullif(nct_id, '') AS nct_id, decided_by,
     left(decided_at, 26)::TIMESTAMP AS decided_at, note, title

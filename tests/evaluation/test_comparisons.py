@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pytest
 from click.testing import CliRunner
 
 from linkage.evaluation.outcome_measures import Resources, measures
@@ -69,14 +70,27 @@ def test_a_grown_dump_changes_by_the_share_asked(tmp_path):
     assert 70 < snapshot["changed"] < 130
 
 
+@pytest.mark.slow
 def test_the_benchmark_runs_on_a_small_scale(matched_demo, tmp_path, monkeypatch):
     monkeypatch.setenv("TRIAL_LINK_ENCODER", SMALL_ENCODER)
     monkeypatch.setattr(speed, "DEFAULT_ENCODER", SMALL_ENCODER)
     source = write_table(
         tmp_path / "list.csv", [("Title",), *((row["title"],) for row in read_csv(matched_demo.output))]
     )
-    arguments = [DEMO_DUMP, "--list", source, "--folder", tmp_path / "run", "--studies", "120", "--rows", "10"]
+    arguments = [
+        DEMO_DUMP,
+        "--list",
+        source,
+        "--folder",
+        tmp_path / "run",
+        "--studies",
+        "120",
+        "--rows",
+        "10",
+        "--index",
+    ]
     table = CliRunner().invoke(speed.main, list(map(str, arguments)), catch_exceptions=False).stdout
     assert "120 studies (simulated" in table
     assert "| 10 of 10 |" in table
     assert "the same output" in table
+    assert "with a full index" in table

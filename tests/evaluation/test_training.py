@@ -2,6 +2,7 @@ import json
 import random
 import shutil
 
+import pytest
 from click.testing import CliRunner
 
 from linkage.ranking.model import DecisionModel
@@ -84,6 +85,7 @@ def test_a_weakly_confirmed_id_is_no_label(crowded):
         assert f"there are {labels}." in crowded.run("train", expect=3).stderr
 
 
+@pytest.mark.slow
 def test_one_command_fills_the_accuracy_page(crowded, tmp_path, monkeypatch):
     monkeypatch.setattr(accuracy, "_COPIED_TITLES", 5)
     monkeypatch.setattr(accuracy, "_MINIMAL_PAIRS", 10)

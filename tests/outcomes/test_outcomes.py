@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkage.outcomes.items import split_outcomes
+from linkage.outcomes.items import outcomes_in_cell
 from linkage.outcomes.parts import take_apart
 from linkage.outcomes.wording import pair_of
 from tests.helpers import edit, read_csv, run, write_table
@@ -51,7 +51,7 @@ def test_context_defines_an_abbreviation():
 @given(SCRAPS, SCRAPS)
 def test_any_two_texts_pair_the_same_either_way(first, second):
     assert pair_of(first, second) == pair_of(second, first)
-    assert all(item.strip() for item in split_outcomes(first))
+    assert all(one.outcome.text.strip() for one in outcomes_in_cell("primary", first))
 
 
 def findings(office, *more):

@@ -28,6 +28,7 @@ EXPORT = Export(
         "Authors": "FAU | CN",
         "Journal": "JT | BTI",
         "Published": "DP",
+        "Publication type": "PT",
         "DOI": "DOI",
         "Data banks": "SI",
     },

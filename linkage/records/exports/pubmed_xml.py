@@ -1,21 +1,35 @@
 """PubMed's XML, of articles and of books."""
 
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element
+
 from linkage.records.exports.elements import ROOT, elements, texts
 from linkage.records.exports.export import Export
+
+
+def _values(paper: Element, path: str) -> Iterable[str]:
+    if path.endswith("Author"):
+        parts = ("LastName", "ForeName", "CollectiveName")
+        return (", ".join(name for tag in parts for name in texts(one, tag)) for one in paper.iterfind(path))
+    # A section's label, such as "MAIN OUTCOME MEASURES", may be all that announces what follows.
+    labels = (one.get("Label") for one in paper.iterfind(path))
+    return (f"{label}: {text}" if label else text for label, text in zip(labels, texts(paper, path), strict=True))
+
 
 EXPORT = Export(
     name="PubMed XML",
     mark=ROOT + "PubmedArticle",
     entries=lambda text: elements(text, "PubmedArticle", "PubmedBookArticle"),
-    values=texts,
+    values=_values,
     # The paths are exact, since the papers that one cites have the same tags.
     fields={
         "PMID": "*/PMID",
         "Title": "*/Article/ArticleTitle | BookDocument/ArticleTitle",
         "Abstract": "*/Article/Abstract/AbstractText | BookDocument/Abstract/AbstractText",
-        "Authors": "*/Article/AuthorList/Author/LastName | */Article/AuthorList/Author/CollectiveName",
+        "Authors": "*/Article/AuthorList/Author",
         "Journal": "*/Article/Journal/Title | BookDocument/Book/BookTitle",
         "Published": "*/Article/Journal/JournalIssue/PubDate/Year | */Article/Journal/JournalIssue/PubDate/MedlineDate",
+        "Publication type": "*/Article/PublicationTypeList/PublicationType",
         "DOI": "*/ArticleIdList/ArticleId[@IdType='doi']",
         "Data banks": "*/Article/DataBankList/DataBank/AccessionNumberList/AccessionNumber",
     },

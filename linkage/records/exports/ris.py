@@ -1,12 +1,12 @@
 """RIS, which most reference managers and literature databases write."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
 import rispy
 
 from linkage.records.exports.export import Export, pubmed_numbers, tagged_values
+from linkage.text.identifiers import publication_keys
 
 _FIELDS = {
     "Type": "TY",
@@ -36,7 +36,8 @@ def _references(text: str) -> Iterable[dict[str, Any]]:
         # Scopus gives the PMID in C2, and ends its notes with all that the paper cites.
         entry["N1"] = "\n".join(entry["N1"]).partition("References:")[0]
         entry["PMID"] = pubmed_numbers(entry["AN"], entry["DB"] + entry["DP"]) + entry["C2"] * ("Scopus" in entry["DB"])
-        entry["PMID"] += re.findall(r"pubmed(?:\.ncbi\.nlm\.nih\.gov)?/(\d+)", " ".join(entry["UR"]))
+        linked = sorted(publication_keys(" ".join(entry["UR"])))
+        entry["PMID"] += [key.removeprefix("PMID:") for key in linked if key.startswith("PMID:")]
         yield entry
 
 
