@@ -78,7 +78,7 @@ def match(
             ingest(space, Path(aact), allow_shrink=allow_shrink, verify=verify)
         with open_registry(space) as registry:
             guards.refuse_old_registry(registry.snapshot, max_registry_age)
-            link_list(job, Engine.of(space, registry, models or Models()), space)
+            link_list(job, Engine.of(space, registry, models or Models(), for_papers=listing.is_of_papers), space)
 
     with space.lock("job"):
         guards.check_list(space, name, listing.records, allow_shrink=allow_shrink)

@@ -10,7 +10,7 @@ from linkage.ranking.model import DecisionModel
 from linkage.registry.reader import Registry
 from linkage.settings import Models
 from linkage.text.normalise import digest
-from linkage.weights import DECISION_MODEL
+from linkage.weights import DECISION_MODEL, PAPER_MODEL
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -22,18 +22,27 @@ class Engine:
     index: SemanticIndex
     readers: Readers
     model: DecisionModel
-    is_trained: bool = False
+    model_name: str = "shipped"
 
     @classmethod
-    def of(cls, workspace: Workspace, registry: Registry, models: Models, *, shipped_only: bool = False) -> Self:
-        is_trained = workspace.decision_model.exists() and not shipped_only
-        model = DecisionModel.load(workspace.decision_model if is_trained else DECISION_MODEL)
+    def of(
+        cls,
+        workspace: Workspace,
+        registry: Registry,
+        models: Models,
+        *,
+        shipped_only: bool = False,
+        for_papers: bool = False,
+    ) -> Self:
+        is_trained = workspace.decision_model.exists() and not (shipped_only or for_papers)
+        shipped = PAPER_MODEL if for_papers else DECISION_MODEL
+        model = DecisionModel.load(workspace.decision_model if is_trained else shipped)
         readers = Readers(models, workspace.score_cache)
         index = SemanticIndex(workspace, registry, readers.encoder.model)
         index.fill_small_gap()
         advice = "" if index.coverage == 1 else " `trial-link index` adds the rest."
         log.info("The semantic index covers %d%% of the registry.%s", int(100 * index.coverage), advice)
-        return cls(registry, index, readers, model, is_trained)
+        return cls(registry, index, readers, model, "papers" if for_papers else "trained" if is_trained else "shipped")
 
     @property
     def identity(self) -> str:
@@ -49,5 +58,5 @@ class Engine:
             "registry_studies": self.registry.snapshot.studies,
             "semantic_coverage": self.index.coverage,
             "encoder": self.readers.encoder.model.spec.source,
-            "decision_model": "trained" if self.is_trained else "shipped",
+            "decision_model": self.model_name,
         }

@@ -17,7 +17,8 @@ _MOST_HITS_BY_ALL_FIELDS = 40
 _MOST_FIELD_TERMS = 12
 _FIELD_WEIGHT = 0.6
 _LONGEST_PHRASE = 7
-_MOST_ABSTRACT_TERMS = 40
+_MOST_ABSTRACT_TERMS = 80
+_ABSTRACT_WEIGHT = 0.3
 _MOST_HITS_BY_ABSTRACT = 80
 
 
@@ -43,7 +44,7 @@ def word_queries(trial: Trial, lexicon: Lexicon) -> list[Query]:
 def _by_abstract(abstract: str, by_title: dict[str, float], lexicon: Lexicon) -> Query:
     """The rare words that it repeats. Its numbers are mostly results, which no registration has."""
     counts = Counter(term for term in lexicon.terms(abstract[:LONGEST_ABSTRACT]) if not term.isdigit())
-    weights = {term: _FIELD_WEIGHT * (1 + math.log(n)) for term, n in counts.items() if term in lexicon.studies_with}
+    weights = {term: _ABSTRACT_WEIGHT * (1 + math.log(n)) for term, n in counts.items() if term in lexicon.studies_with}
     kept = sorted(weights, key=lambda term: (-weights[term] * lexicon.rarity(term), term))[:_MOST_ABSTRACT_TERMS]
     summed = {term: by_title.get(term, 0) + weights.get(term, 0) for term in (*by_title, *kept)}
     return Query(summed, _MOST_HITS_BY_ABSTRACT)

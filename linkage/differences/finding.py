@@ -1,6 +1,7 @@
 """Finding what a record and a study say differently. One side saying more is usual, and is no difference."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple, Self
@@ -16,6 +17,8 @@ _ACCESS = "offshoot=access"
 # A pilot is often called so on one side only.
 _OFFSHOOTS = ("offshoot=extension", "offshoot=substudy", "offshoot=synthesis", _ACCESS)
 _LIMITED = ("age", "sex")
+_PROTOCOL = re.compile(r"\b(?:protocol|rationale|design)\b")
+_YEARS_OF_PLANNING = 2
 
 
 class Difference(NamedTuple):
@@ -49,11 +52,15 @@ def contrast(mine: Statement, theirs: Statement) -> Contrast:
         return Contrast()
     closest = max(product(mine.titles, theirs.titles), key=lambda two: _likeness(*two))
     wording = Wording(mine, theirs, *closest, shipped_usage())
-    found = [*wording.replacements(), *wording.additions(), *wording.opposites()]
+    # A paper's title is written anew, about one of the trial's findings, so other words are no sign of another trial.
+    is_reworded = mine.is_paper or theirs.is_paper
+    found = [*(() if is_reworded else (*wording.replacements(), *wording.additions())), *wording.opposites()]
     found += [quotes for facet in FACETS.values() for quotes in _on_facet(facet, mine, theirs)]
     found += [quotes for name in _LIMITED for quotes in _outside_limits(FACETS[name], mine, theirs)]
     # A record that has a sub-study's own title is that sub-study. An access programme may borrow its trial's title.
-    found += _offshoots(mine, theirs, (_ACCESS,) if _likeness(*closest) == 1 and not mine.offshoots else _OFFSHOOTS)
+    is_own_title = _likeness(*closest) == 1 and not mine.offshoots
+    found += _offshoots(mine, theirs, (_ACCESS,) if is_reworded or is_own_title else _OFFSHOOTS)
+    found += _published_too_early(mine, theirs)
     found += [("completed", "withdrawn")] if mine.is_completed and theirs.is_withdrawn else []
     distinct: list[Difference] = []
     for quotes in found:
@@ -73,6 +80,13 @@ def _offshoots(mine: Statement, theirs: Statement, tags: Sequence[str]) -> Itera
         silent = theirs if tag in a else mine
         if (tag in a) != (tag in b) and tag not in FACETS["offshoot"].mentions(fold(silent.summary)):
             yield a.get(tag, ""), b.get(tag, "")
+
+
+def _published_too_early(paper: Statement, study: Statement) -> Iterator[Quotes]:
+    """Only a protocol comes out before its trial begins, and not long before."""
+    is_protocol = any(_PROTOCOL.search(title.folded) for title in paper.titles)
+    if paper.published and study.started and paper.published + _YEARS_OF_PLANNING * is_protocol < study.started:
+        yield f"published in {paper.published}", f"began in {study.started}"
 
 
 def _on_facet(facet: Facet, mine: Statement, theirs: Statement) -> Iterator[Quotes]:

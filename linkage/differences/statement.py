@@ -32,6 +32,7 @@ class Statement:
     """`listed` has the treatments, keywords and acronym. `is_access` marks a programme that is no trial.
 
     `turns_away` has the facets' values that a study's limits of age and sex rule out, each with that limit in words.
+    `published` is a paper's year, and `started` a study's.
     """
 
     titles: list[Title]
@@ -45,6 +46,9 @@ class Statement:
     is_access: bool = False
     is_withdrawn: bool = False
     is_completed: bool = False
+    is_paper: bool = False
+    published: int | None = None
+    started: int | None = None
 
     @classmethod
     def of(cls, source: Trial | Study, lexicon: Lexicon) -> Self:
@@ -59,6 +63,8 @@ class Statement:
                 summary=summary,
                 criteria=criteria,
                 is_completed=source.is_completed,
+                is_paper=source.is_paper,
+                published=source.published,
             )
         other_names = (other["name"] for other in source.other_names)
         return cls(
@@ -72,6 +78,7 @@ class Statement:
             criteria=criteria,
             is_access="EXPANDED" in (source.study_type or "").upper(),
             is_withdrawn=(source.status or "").upper() == "WITHDRAWN",
+            started=source.start_date.year if source.start_date else None,
         )
 
     @cached_property

@@ -42,7 +42,8 @@ def train_locally(workspace: Workspace, list_name: str | None, truth: Truth | No
     if len(examples) < FEWEST_LABELS:
         raise InputError(
             f"Training needs at least {FEWEST_LABELS} rows with a confirmed ID or a person's decision, "
-            f"and there are {len(examples)}. Review more rows, or pass --truth."
+            f"and there are {len(examples)}. Review more rows, or pass --truth. "
+            "Papers have a model of their own, and do not count."
         )
     shipped = DecisionModel.load(DECISION_MODEL)
     with open_registry(workspace) as registry:
@@ -83,6 +84,8 @@ def _examples(results: Results, list_name: str, truth: Truth) -> list[Example]:
         record = records[link["row_number"] - 1]
         is_confirmed = link["decision"] == LinkDecision.LINKED and link["id_status"] != IdStatus.MISSING
         is_confirmed = is_confirmed and (link["probability_with_id"] or link["probability"] or 0) >= _SURELY_CONFIRMED
+        if record.trial.is_paper:
+            continue
         if record.record_id in truth or link["decided_by"] != "model" or is_confirmed:
             answer = truth.get(record.record_id, link["nct_id"])
             examples.append(Example(replace(record, nct_cell=""), answer, answer or record.fingerprint))

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from linkage.differences.statement import Statement
 from linkage.evidence.criteria import Item, criteria_items
+from linkage.outcomes.extraction import outcomes_in_prose
 from linkage.outcomes.items import Listed, outcomes_of_study, outcomes_of_trial
 from linkage.profiles.lexicon import Lexicon
 from linkage.records.record import Trial
@@ -29,7 +30,10 @@ class FullText:
 
     @cached_property
     def outcomes(self) -> list[Listed]:
-        return outcomes_of_trial(self.source) if isinstance(self.source, Trial) else outcomes_of_study(self.source)
+        source = self.source
+        if isinstance(source, Study):
+            return outcomes_of_study(source)
+        return outcomes_of_trial(source) or (outcomes_in_prose(source.summary) if source.is_paper else [])
 
     @cached_property
     def prose(self) -> str:

@@ -64,7 +64,9 @@ def weigh_institution(
     linked = [(record.trial, known[confirmed[record.key]]) for record in records if record.key in confirmed]
     institution = replace(institution, is_known_by_its_people=options.learn and local.share_investigators(linked))
     trials = {record.key: record.trial for record in records if institution or record.trial.investigator}
-    rivals = _rivals(candidates, confirmed) if institution else []
+    # A paper's authors count without an institution.
+    has_worth = bool(institution) or any(trial.is_paper for trial in trials.values())
+    rivals = _rivals(candidates, confirmed) if has_worth else []
     pairs = sorted(
         {(key, one.nct_id) for key in trials for one in candidates[key] if one.score is not None} | {*rivals}
     )
@@ -77,7 +79,7 @@ def weigh_institution(
         pair: {kind: float(column[at]) for kind, column in columns.items() if not math.isnan(column[at])}
         for at, pair in enumerate(pairs)
     }
-    signs = {pair: _sign(found, studies[pair[1]]) for pair, found in evidence.items()} if institution else {}
+    signs = {pair: _sign(found, studies[pair[1]]) for pair, found in evidence.items()} if has_worth else {}
     tally = _Tally(list(confirmed.items()), rivals, signs)
 
     def weighed(key: str, one: Candidate) -> Candidate:

@@ -37,8 +37,9 @@ _SECONDARY_TITLE = re.compile(
     r"|(?:^|[:.?] )(?:an? )?(?:network |updated )?meta-?analysis\b"
 )
 _SECONDARY_ABSTRACT = re.compile(
-    r"(?i)\bth(?:is|e present) (?:(?:systematic|narrative|brief|short) )?(?:review|commentary|editorial|meta-analysis)\b"
-    r"|\b(?:we|this (?:article|paper)) (?:briefly )?reviews?\b|\bwe searched (?:the )?(?:PubMed|MEDLINE|Embase|Cochrane)"
+    r"(?i)\bth(?:is|e present) (?:(?:systematic|narrative|brief|short) )?"
+    r"(?:review|commentary|editorial|meta-analysis)\b|\b(?:we|this (?:article|paper)) (?:briefly )?reviews?\b"
+    r"|\bwe searched (?:the )?(?:PubMed|MEDLINE|Embase|Cochrane)"
 )
 _REPORTS_A_TRIAL = re.compile(r"(?i)\brandomi[sz]ed\b.*\b(?:trial|study)\b(?! *s)|\btrial\b|\bprotocol\b")
 

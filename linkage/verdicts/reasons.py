@@ -3,7 +3,7 @@
 from collections import defaultdict
 from textwrap import shorten
 
-from linkage.evidence import close_reading, identity, local, subject, titles
+from linkage.evidence import abstracts, abstracts_read, close_reading, identity, local, subject, titles
 from linkage.evidence.kind import Evidence
 from linkage.ranking.candidate import READS_DIFFERENTLY, Candidate
 
@@ -14,10 +14,12 @@ _AGREEMENTS = {
     "identifier": (identity.identifier_shared, 0.3),
     "acronym": (identity.name_shared, 0.6),
     "title": (close_reading.title_score, 0.5),
+    "abstract": (abstracts_read.summary_cosine, 0.35),
     "criteria": (close_reading.criteria_score, 0.5),
     "outcomes": (close_reading.outcome_score, 0.6),
     "sponsor": (identity.sponsor_agrees, 0.85),
     "treatments": (subject.treatments_shared, 0.3),
+    "enrolment": (abstracts.enrollment_quoted, 1.3),
     "phase": (subject.phase_agrees, 1),
 }
 _LOCAL_AGREEMENTS = {"investigator": local.investigator_agrees, "site": local.site_listed}

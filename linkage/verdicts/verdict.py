@@ -77,7 +77,10 @@ def decide(
     verdict = _by_text(candidates, remaining, thresholds, rejected)
     if record.declared:
         verdict = _audited(record, verdict, candidates, thresholds, rejected)
-    if record.is_foreign:
+    if record.review_sign and not record.declared:
+        reason = f'The paper is about other work ("{record.review_sign}"), so it has no registration of its own.'
+        verdict = replace(verdict, decision=LinkDecision.NO_MATCH, reason=reason)
+    elif record.is_foreign:
         verdict = _in_another_language(verdict)
     if record.problem:
         return replace(verdict, decision=LinkDecision.REVIEW, reason=record.problem)

@@ -27,7 +27,7 @@ from linkage.workspace.layout import Workspace
 from scripts.measuring import accuracy_tables as tables
 from scripts.measuring.baselines import baselines
 from scripts.measuring.benchmark_lists import EXPORT, IDS, MAIN_LIST, WEIGHTS, examples_of, truth_of
-from scripts.measuring.decision_training import Training
+from scripts.measuring.decision_training import FOR_TRIALS, Training
 from scripts.measuring.growth import growth_power, screened, thinned
 from scripts.measuring.linking import link
 from scripts.measuring.minimal_pairs import example_of, titles_of
@@ -66,7 +66,7 @@ class Measurement:
             example_of(studies[n].titles[-(at % 2)], n, n, 0.5) for at, n in enumerate(drawn) if studies[n].titles
         ]
         with_ids = examples_of(self._folder, IDS, registry, for_testing=False)
-        return Training.on(self._tuning + copied, with_ids, self.engine)
+        return Training.on(self._tuning + copied, with_ids, self.engine, FOR_TRIALS)
 
     @cached_property
     def _tuning(self) -> list[Example]:

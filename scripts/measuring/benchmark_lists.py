@@ -15,6 +15,7 @@ MAIN_LIST = "trials.csv"
 WEIGHTS = {MAIN_LIST: 1.0, "publications.csv": 0.5, "unregistered.csv": 0.5}
 # These hold the main list's rows again, with NCT IDs.
 EXPORT, IDS = "export.txt", "ids.csv"
+PAPERS = "papers.csv"
 _TENTHS_FOR_TESTING = 3
 
 
@@ -32,7 +33,7 @@ def truth_of(folder: Path, name: str) -> dict[str, dict[str, str]]:
 
 def examples_of(folder: Path, name: str, registry: Registry, *, for_testing: bool) -> list[Example]:
     """A row's trial is `registered_as`, whether or not the sample holds it."""
-    answers, trials = truth_of(folder, name), truth_of(folder, name if name in WEIGHTS else MAIN_LIST)
+    answers, trials = truth_of(folder, name), truth_of(folder, MAIN_LIST if name in (EXPORT, IDS) else name)
     examples = [
         Example(
             record,

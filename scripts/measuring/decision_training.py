@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from linkage.engine import Engine
 from linkage.evidence.close_reading import contradictions
 from linkage.evidence.kind import Kind
-from linkage.evidence.table import LEARNT_CLOSE, QUICK
+from linkage.evidence.table import CLOSE_FOR_PAPERS, LEARNT_CLOSE, QUICK, QUICK_FOR_PAPERS
 from linkage.ranking import id_check
 from linkage.ranking.cascade import IS_DECLARED
 from linkage.ranking.model import TARGET_PRECISIONS, DecisionModel
@@ -22,11 +23,24 @@ from linkage.training.masking import masked_copies
 
 _SCREEN_ROUNDS = 250
 _FINAL_ROUNDS = 700
-# The share of rows with an answer that may be called no_match.
-_ANSWERS_GIVEN_UP = 0.04
-# IDs are checked as if this share of them named a look-alike, which is far worse than most lists.
-_WRONG_IDS = 1 / 3
 _LOWEST_LINK, _HIGHEST_LINK = 0.5, 0.9995
+
+
+class Recipe(NamedTuple):
+    """`answers_given_up` is the share of rows with an answer that may be called no_match.
+
+    IDs are checked as if the share `wrong_ids` of them named another study.
+    """
+
+    quick: list[Kind]
+    close: list[Kind]
+    answers_given_up: float
+    wrong_ids: float
+
+
+# A third is far worse than most lists. The number that a paper gives as its own is seldom wrong.
+FOR_TRIALS = Recipe(QUICK, LEARNT_CLOSE, 0.04, 1 / 3)
+FOR_PAPERS = Recipe(QUICK + QUICK_FOR_PAPERS, LEARNT_CLOSE + CLOSE_FOR_PAPERS, 0.07, 0.04)
 
 
 @dataclass(frozen=True)
@@ -39,39 +53,45 @@ class Training:
     answered_rows: list[int]
     with_ids: pl.DataFrame
     registry_size: int
+    recipe: Recipe
 
     @classmethod
-    def on(cls, examples: Sequence[Example], with_ids: Sequence[Example], engine: Engine) -> Self:
+    def on(cls, examples: Sequence[Example], with_ids: Sequence[Example], engine: Engine, recipe: Recipe) -> Self:
         """Examples of full weight are the typical ones. `with_ids` declare right IDs and look-alikes' IDs."""
         plain = search_and_weigh(examples, engine)
         copies = masked_copies(plain, engine.registry)
-        screens = by_fold(copies.table, lambda some: fit_ranker(some, _names(QUICK), _SCREEN_ROUNDS))
+        screens = by_fold(copies.table, lambda some: fit_ranker(some, _names(recipe.quick), _SCREEN_ROUNDS))
         tables = copies, replace(plain, table=plain.table.filter(weight=1)), search_and_weigh(with_ids, engine)
         read = [table.read_closely(screens.__getitem__, engine.readers) for table in tables]
         answered = [row for row, one in enumerate(examples) if one.answer]
-        return cls(screens, read[0], read[1], answered, read[2], engine.registry.snapshot.studies)
+        return cls(screens, read[0], read[1], answered, read[2], engine.registry.snapshot.studies, recipe)
 
     def final(self, without: Collection[Kind] = ()) -> Ranker:
-        return fit_ranker(self.copies, _names(QUICK + LEARNT_CLOSE, without), _FINAL_ROUNDS)
+        return fit_ranker(self.copies, _names(self.recipe.quick + self.recipe.close, without), _FINAL_ROUNDS)
+
+    @cached_property
+    def finals(self) -> dict[int, Ranker]:
+        features = _names(self.recipe.quick + self.recipe.close)
+        return by_fold(self.copies, lambda some: fit_ranker(some, features, _FINAL_ROUNDS))
 
     def model(self) -> DecisionModel:
-        finals = by_fold(self.copies, lambda some: fit_ranker(some, _names(QUICK + LEARNT_CLOSE), _FINAL_ROUNDS))
+        finals = self.finals
         guessed = guesses(self.typical, finals.__getitem__)
         answered = guessed.filter(pl.col("row").is_in(self.answered_rows))
         return DecisionModel(
             self.screens[EVERY_FOLD],
             finals[EVERY_FOLD],
             link_from=link_thresholds(guessed.filter(~pl.col("differs"))),
-            no_match_below=float(np.quantile(answered["any_chance"], _ANSWERS_GIVEN_UP)),
-            id_check=fit_id_check(as_ranked(self.with_ids, finals.__getitem__)),
+            no_match_below=float(np.quantile(answered["any_chance"], self.recipe.answers_given_up)),
+            id_check=fit_id_check(as_ranked(self.with_ids, finals.__getitem__), self.recipe.wrong_ids),
             registry_size=self.registry_size,
         )
 
 
-def fit_id_check(ranked: pl.DataFrame) -> id_check.IdCheck:
+def fit_id_check(ranked: pl.DataFrame, wrong_ids: float) -> id_check.IdCheck:
     is_answer = pl.col("is_answer")
     declared = ranked.with_columns(**id_check.FEATURES).filter(IS_DECLARED)
-    weight = pl.when(is_answer).then((1 - _WRONG_IDS) / is_answer.mean()).otherwise(_WRONG_IDS / (1 - is_answer.mean()))
+    weight = pl.when(is_answer).then((1 - wrong_ids) / is_answer.mean()).otherwise(wrong_ids / (1 - is_answer.mean()))
     declared = declared.with_columns(weight=weight)
     features = declared.select(list(id_check.FEATURES)).to_numpy()
     fitted = LogisticRegression(max_iter=1_000).fit(features, declared["is_answer"], declared["weight"])
