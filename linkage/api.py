@@ -10,11 +10,12 @@ from typing import Any
 import polars as pl
 
 from linkage.engine import Engine
+from linkage.errors import InputError
 from linkage.institution.learning import SiteOptions
-from linkage.pipeline import Job, link_list
+from linkage.pipeline import Job, group_list, link_list
 from linkage.ranking.model import check_target_precision
 from linkage.records.reader import ReadOptions, read_list
-from linkage.registry.build import ingest, open_registry
+from linkage.registry.build import ingest, open_registry, start_empty
 from linkage.results import guards, safekeeping
 from linkage.results.output import check_table_file, links_frame, write_frame
 from linkage.results.store import reading
@@ -55,6 +56,7 @@ def match(
     models: Models | None = None,
     not_site: str | Sequence[str] | None = None,
     learn_site: bool = True,
+    no_registry: bool = False,
 ) -> MatchResult:
     """Do what `trial-link match` does. Expected failures raise a `TrialLinkError`."""
     started_at, source = datetime.now(UTC), source if isinstance(source, pl.DataFrame) else Path(source)
@@ -71,12 +73,18 @@ def match(
     log.info("Read %s rows (%s). Columns: %s", f"{len(listing.records):,}", listing.form, listing.describe_mapping())
     job = Job(name, listing, file_name, target_precision, max(1, keep_runs), started_at, institution)
 
-    space = Workspace(folder, create=bool(aact))
+    space = Workspace(folder, create=bool(aact) or no_registry)
 
     def link(*, verify: bool) -> None:
         if aact:
             ingest(space, Path(aact), allow_shrink=allow_shrink, verify=verify)
+        if no_registry and not space.registry.exists():
+            start_empty(space)
         with open_registry(space) as registry:
+            if not registry.snapshot.studies and no_registry:
+                return group_list(job, registry, space)
+            if not registry.snapshot.studies:
+                raise InputError(f"The workspace {folder} has no registry yet. {space.how_to_start()}")
             guards.refuse_old_registry(registry.snapshot, max_registry_age)
             link_list(job, Engine.of(space, registry, models or Models(), for_papers=listing.is_of_papers), space)
 

@@ -1,7 +1,8 @@
 """The way of a record: read, find candidates, weigh the evidence, rank, decide, publish."""
 
+import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 
@@ -14,7 +15,7 @@ from linkage.progress import in_batches
 from linkage.ranking.candidate import Candidate
 from linkage.ranking.cascade import rank
 from linkage.ranking.local_worth import by_text_alone, weigh_institution
-from linkage.ranking.model import Thresholds
+from linkage.ranking.model import DecisionModel, Thresholds
 from linkage.ranking.upsets import challenged
 from linkage.records.reader import RecordList
 from linkage.records.record import Record
@@ -24,12 +25,17 @@ from linkage.results.publish import Run, publish_run
 from linkage.results.reuse import Work, plan_work
 from linkage.results.safekeeping import whole_store
 from linkage.results.store import rewriting
+from linkage.settings import command_hint
 from linkage.verdicts.history import DecisionHistory, histories
 from linkage.verdicts.settling import decide_all
 from linkage.verdicts.verdict import Verdict
+from linkage.weights import DECISION_MODEL
 from linkage.workspace.layout import Workspace
 
+log = logging.getLogger(__name__)
+
 ROWS_AT_ONCE = 500
+_NOT_LOOKED_UP = "The workspace has no registry, so the row was not looked up."
 
 
 @dataclass(frozen=True)
@@ -73,6 +79,25 @@ def link_list(job: Job, engine: Engine, workspace: Workspace) -> None:
         moved = {key: found for key, found in candidates.items() if found != stored.get(key)}
         facts = engine.facts() | thresholds.facts() | job.facts()
         run = Run(name, listing, work.keys, scored.keys(), moved, institution, decisions, verdicts, facts)
+        publish_run(results, registry, run, job.keep_runs)
+
+
+def group_list(job: Job, registry: Registry, workspace: Workspace) -> None:
+    """With an empty registry. No row can be linked, and none may be said to have no match."""
+    log.warning(
+        "There is no registry, so the rows are grouped but not linked. Grouping does better with one: it joins rows "
+        "that link to one study, checks their NCT IDs, and knows drugs' other names. `%s` fetches it.",
+        command_hint("sync", workspace.folder),
+    )
+    records = [replace(one, problem=one.problem or _NOT_LOOKED_UP) for one in job.listing.records]
+    keys, none = dict.fromkeys((one.key for one in records), ""), {one.key: list[Candidate]() for one in records}
+    thresholds = DecisionModel.load(DECISION_MODEL).thresholds(job.target_precision, 0)
+    with rewriting(workspace) as results:
+        decisions = whole_store(workspace).in_force(job.list_name)
+        verdicts = decide_all(records, none, thresholds, histories(records, decisions), registry)
+        facts = {"registry": registry.snapshot.fingerprint, "registry_studies": 0} | thresholds.facts() | job.facts()
+        listing = replace(job.listing, records=records)
+        run = Run(job.list_name, listing, keys, keys, none, Institution(), decisions, verdicts, facts)
         publish_run(results, registry, run, job.keep_runs)
 
 

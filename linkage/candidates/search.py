@@ -48,7 +48,9 @@ def find_candidates(records: Sequence[Record], registry: Registry, nearest: dict
     """A row of CANDIDATES for each pair, in order of `row`, which is the record's place in `records`."""
     identifiers = IdentifierSearch(registry, records)
     queries = [word_queries(record.trial, registry.lexicon) for record in records]
-    lexical = LexicalSearch(registry, (term for each in queries for query in each for term in query.weights))
+    lexical = LexicalSearch.of_registry(
+        registry, (term for each in queries for query in each for term in query.weights)
+    )
     pairs = []
     for row, record in enumerate(records):
         declared_as, by_meaning = identifiers.declared(record), nearest.get(record.key, [])

@@ -19,6 +19,7 @@ _DUMP = "ClinicalTrials.gov's JSON, or AACT's flat files: a zip, a folder or a .
 @click.command()
 @options.list_file
 @click.option("--aact", "--registry", "aact", type=PATH, help=f"{_DUMP} It is ingested first, unless it is already in.")
+@click.option("--no-registry", is_flag=True, help="If the workspace has no registry, only group the rows into trials.")
 @click.option("--output", type=Output(), help="A .csv, .tsv, .parquet, .jsonl or .xlsx file for the links.")
 @click.option("--list", "list_name", help="The list's name. [default: the file's stem]")
 @options.workspace
@@ -69,10 +70,11 @@ def match(summary_file: Path | None, quiet: bool, attention_exit_code: bool, **a
 def _in_full(summary: dict[str, Any], workspace: Path, output: Path | None) -> list[str]:
     from linkage.results.summary import in_lines
 
-    missing = summary["missing_from_list"]
+    missing, counts, has_registry = summary["missing_from_list"], summary["prisma"], bool(summary["registry_studies"])
     steps = {
-        "Settle the doubtful rows:": "review" * bool(summary["review"]),
-        "See the IDs to correct:": "sql ids-to-correct",
+        "Settle the doubtful rows:": "review" * bool((summary["review"] and has_registry) or counts["pairs_to_review"]),
+        "See the IDs to correct:": "sql ids-to-correct" * has_registry,
+        "See the rows of one trial:": "sql same-trial" * bool(counts["duplicates"]),
         f"Open studies not listed ({missing:,}):": "sql missing-from-list" * bool(missing),
     }
     return [

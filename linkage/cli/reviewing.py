@@ -2,6 +2,7 @@
 
 import getpass
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -51,8 +52,11 @@ def review(
     with reading(Workspace(workspace)) as results:
         list_name = list_name and results.choose_list(list_name)
     if export_to:
-        count = export_queue(Workspace(workspace), list_name, export_to)
-        return click.echo(f"{count:,} rows are in {export_to}. Fill in your_decision, then --import it.", err=True)
+        count, pairs = export_queue(Workspace(workspace), list_name, export_to)
+        more = f", and {pairs:,} on its tab Pairs" * bool(pairs)
+        return click.echo(
+            f"{count:,} rows are in {export_to}{more}. Fill in your_decision, then --import it.", err=True
+        )
     serve(Workspace(workspace), list_name, by, port, open_browser=not no_browser)
 
 
@@ -61,6 +65,10 @@ def review(
 @click.option("--accept", metavar="NCT_ID", help="The record is this study.")
 @click.option("--reject", metavar="NCT_ID", help="The record is not this study.")
 @click.option("--no-match", is_flag=True, help="The record has no study in the registry.")
+@click.option("--same", metavar="OTHER_RECORD", help="The two records are about one trial.")
+@click.option("--different", metavar="OTHER_RECORD", help="The two records are about two trials.")
+@click.option("--other-list", help="The other record's list, if several lists have its ID.")
+@click.option("--other-row", type=int, help="The other record's row number, if its list has its ID twice.")
 @click.option("--undo", is_flag=True, help="Take back the record's latest decision.")
 @click.option("--reattach", metavar="REFERENCE", help="Give the record what `sql detached-decisions` lists under this.")
 @click.option("--note", default="", help="Why.")
@@ -77,43 +85,57 @@ def decide(
     workspace: Path,
     list_name: str | None,
     row: int | None,
+    other_list: str | None,
+    other_row: int | None,
     **said: str,
 ) -> None:
     """Record a decision. It holds in every later run.
 
     \b
     trial-link decide S1042 --accept NCT01234560 --note "Checked against the protocol"
+    trial-link decide S1042 --same S2210
     """
     from linkage.registry.reader import Registry
     from linkage.results import deciding
     from linkage.results.safekeeping import whole_store
     from linkage.results.store import reading
     from linkage.verdicts.history import row_finder
-    from linkage.workspace.decisions import Action
+    from linkage.workspace.decisions import ON_A_PAIR, Action
     from linkage.workspace.layout import Workspace
 
     actions = [Action(action) for action, given in said.items() if given]
     if len(actions) + undo + bool(reattach) != 1:
-        raise click.UsageError("Give one of --accept, --reject, --no-match, --undo and --reattach.")
+        raise click.UsageError(
+            "Give one of --accept, --reject, --no-match, --same, --different, --undo and --reattach."
+        )
     space = Workspace(workspace)
-    with reading(space) as results:
-        name, record = results.find_record(record_id, list_name, row)
-        subject = deciding.ListRow(name, record, row_finder(results.records(name)))
+
+    def find(*named: Any) -> deciding.ListRow:
+        with reading(space) as results:
+            name, record = results.find_record(*named)
+            return deciding.ListRow(name, record, row_finder(results.records(name)))
+
+    subject, is_on_pair = find(record_id, list_name, row), not set(actions).isdisjoint(ON_A_PAIR)
+    lists = {subject.list_name}
     if undo:
-        deciding.undo_latest(space, subject)
+        lists = deciding.undo_latest(space, subject)
     elif reattach:
         deciding.reattach(space, subject, reattach, by=by, note=note)
+    elif is_on_pair:
+        other = find(said[actions[0]], other_list, other_row, "--other-")
+        whole_store(space).add(deciding.make_ruling((subject, other), actions[0], by=by, note=note))
+        lists.add(other.list_name)
     else:
         with Registry(space) as registry:
             decision = deciding.make_decision(registry, subject, actions[0], str(said[actions[0]]), by=by, note=note)
         whole_store(space).add([decision])
-    if not deciding.show_decisions(space, [name]):
+    if not deciding.show_decisions(space, lists):
         return
     with reading(space) as results:
-        link = results.link(name, record)
-    click.echo(
-        f"{record.record_id}: {' '.join(filter(None, (link['decision'], link['nct_id'])))}. {link['reason']}", err=True
-    )
+        link = results.link(subject.list_name, subject.record)
+    group = f"trial group {link['trial_group']}."
+    state = f"{' '.join(filter(None, (link['decision'], link['nct_id'])))}. {link['reason']}"
+    click.echo(f"{record_id}: {group if is_on_pair else state}", err=True)
 
 
 @click.group()
@@ -142,13 +164,14 @@ def import_decisions(path: Path, workspace: Path, by: str, encoding: str) -> Non
     from linkage.results.deciding import show_decisions
     from linkage.results.safekeeping import whole_store
     from linkage.review.exchange import read_decisions
+    from linkage.workspace.decisions import counted
     from linkage.workspace.layout import Workspace
 
     space = Workspace(workspace)
     found, skipped = read_decisions(space, path, by, encoding)
     added = whole_store(space).add(found)
     show_decisions(space, {decision.list_name for decision in found})
-    click.echo(f"Imported {added:,} new decisions, of {len(found) + skipped:,} in the file.", err=True)
+    click.echo(f"Imported {added:,} new decisions, of {counted(found) + skipped:,} in the file.", err=True)
 
 
 COMMANDS = (review, decide, decisions)

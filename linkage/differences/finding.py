@@ -16,6 +16,8 @@ from linkage.text.normalise import fold
 _ACCESS = "offshoot=access"
 # A pilot is often called so on one side only.
 _OFFSHOOTS = ("offshoot=extension", "offshoot=substudy", "offshoot=synthesis", _ACCESS)
+# A paper on a sub-study is mostly a further analysis of the registered trial.
+_OF_PAPERS = ("offshoot=extension", _ACCESS)
 _LIMITED = ("age", "sex")
 _PROTOCOL = re.compile(r"\b(?:protocol|rationale|design)\b")
 _YEARS_OF_PLANNING = 2
@@ -59,7 +61,7 @@ def contrast(mine: Statement, theirs: Statement) -> Contrast:
     found += [quotes for name in _LIMITED for quotes in _outside_limits(FACETS[name], mine, theirs)]
     # A record that has a sub-study's own title is that sub-study. An access programme may borrow its trial's title.
     is_own_title = _likeness(*closest) == 1 and not mine.offshoots
-    found += _offshoots(mine, theirs, (_ACCESS,) if is_reworded or is_own_title else _OFFSHOOTS)
+    found += _offshoots(mine, theirs, (_ACCESS,) if is_own_title else _OF_PAPERS if is_reworded else _OFFSHOOTS)
     found += _published_too_early(mine, theirs)
     found += [("completed", "withdrawn")] if mine.is_completed and theirs.is_withdrawn else []
     distinct: list[Difference] = []

@@ -15,6 +15,7 @@ _ANNOUNCES = {
     "primary": re.compile(rf"(?i)\b(?:(?:co-?)?primary|main|principal)\b(?: (?!secondary)[\w/-]+){{0,3}}? {_NOUN}\b"),
     "secondary": re.compile(rf"(?i)\bsecondary\b(?: [\w/-]+){{0,3}}? {_NOUN}\b"),
 }
+_ASIDE = re.compile(r", [^,]{3,80}, (?=(?:was|were|is|are)\b)")
 _LONGEST_TEXT, _LONGEST_SENTENCE = 50_000, 1_500
 _MOST_OUTCOMES = 30
 
@@ -33,12 +34,17 @@ def outcomes_in_prose(text: str, tagger: Tagger | None = None) -> list[Listed]:
     found: dict[tuple[str, str], Listed] = {}
     for sentence in (one_line(text[start:end])[:_LONGEST_SENTENCE] for start, end in sentence_spans(text)):
         for role in (role for role in _ANNOUNCES if announces(sentence, role)):
-            spans = tagger.spans(sentence, of_secondary=role == "secondary")
             is_alone = not all(announces(sentence, other) for other in _ANNOUNCES)
-            for phrase in (sentence[start:end].strip(" ,;:.") for start, end in spans):
+            for phrase in _phrases(sentence, role, tagger) or _phrases(_ASIDE.sub(" ", sentence), role, tagger):
                 if re.search(r"[^\W\d]{2}", phrase) and not announces(phrase, "secondary"):
                     outcome = take_apart(phrase)
                     if is_alone and not outcome.days:
                         outcome = take_apart(phrase, take_apart(sentence).time_frame)
                     found.setdefault((role, outcome.timeless.lower()), Listed(role, outcome, sentence))
     return sorted(found.values(), key=lambda one: one.role)[:_MOST_OUTCOMES]
+
+
+def _phrases(sentence: str, role: str, tagger: Tagger) -> list[str]:
+    return [
+        sentence[start:end].strip(" ,;:.") for start, end in tagger.spans(sentence, of_secondary=role == "secondary")
+    ]

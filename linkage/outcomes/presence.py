@@ -23,23 +23,25 @@ from linkage.workspace.files import read_json
 # Each outcome is read beside this many of the other side's, the nearest in meaning.
 _RIVALS = 3
 _MOST_PARTS = 4
+_SURELY_ANOTHER = 0.1
 FEATURES = ("score", "meaning", "own_words", "their_words", "own_words_in_all", "rivals")
 
 
 class Likeness(NamedTuple):
-    """Matrices, with a row for each of one side's outcomes. The last two are shares of one's words in the other."""
+    """Matrices, with a row for each of one side's outcomes. `own_words` is the share of its words in the other."""
 
     score: np.ndarray
     meaning: np.ndarray
     own_words: np.ndarray
     their_words: np.ndarray
+    are_rivals: np.ndarray
 
     def turned(self) -> "Likeness":
-        return Likeness(self.score.T, self.meaning.T, self.their_words.T, self.own_words.T)
+        return Likeness(self.score.T, self.meaning.T, self.their_words.T, self.own_words.T, self.are_rivals.T)
 
     @property
     def overall(self) -> np.ndarray:
-        return np.asarray(np.mean(self, axis=0))
+        return np.asarray(np.mean(self[:4], axis=0))
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Comparer:
     def likeness(self, mine: Sequence[Listed], theirs: Sequence[Listed], context: str = "") -> Likeness:
         """`context` is text that may define abbreviations."""
         if not (mine and theirs):
-            return Likeness(*np.zeros((4, len(mine), len(theirs))))
+            return Likeness(*np.zeros((5, len(mine), len(theirs))))
         spelt = [pair_of(one.outcome.text, "", context).first.timeless for one in (*mine, *theirs)]
         vectors = self.encoder.run([fold(text) for text in spelt])
         meaning = vectors[: len(mine)] @ vectors[len(mine) :].T
@@ -66,15 +68,23 @@ class Comparer:
         places = np.argwhere(_nearest(meaning + own + other.T))
         read = [(a, b, part) for a, b in places for part in _ways_to_read(mine[a])]
         scores = np.zeros(meaning.shape)
-        judged = self.scorer.score_pairs([pair_of(part, theirs[b].outcome.text, context) for _, b, part in read])
-        np.maximum.at(scores, ([a for a, _, _ in read], [b for _, b, _ in read]), judged)
-        return Likeness(scores, meaning, own, other.T)
+        pairs = [pair_of(part, theirs[b].outcome.text, context) for _, b, part in read]
+        np.maximum.at(scores, ([a for a, _, _ in read], [b for _, b, _ in read]), self.scorer.score_pairs(pairs))
+        # Short names are what the scorer is surest of, and there the words that they share would only mislead.
+        are_rivals = np.zeros(meaning.shape, bool)
+        for (a, b, _), pair in zip(read, pairs, strict=True):
+            are_rivals[a, b] |= scores[a, b] <= _SURELY_ANOTHER and (pair.swaps_a_word or pair.is_opposed)
+        kept = ~are_rivals
+        return Likeness(scores, meaning * kept, own * kept, other.T * kept, are_rivals)
 
 
 def features(likeness: Likeness, mine: Sequence[Listed], theirs: Sequence[Listed], among: Sequence[int]) -> np.ndarray:
     """A row of FEATURES for each of `mine`, against those of `theirs` at the places `among`."""
-    score, *rest = (matrix[:, among].max(1) for matrix in likeness)
-    in_all = [_words_in(one, [theirs[at] for at in among]) for one in mine]
+    score, *rest = (matrix[:, among].max(1) for matrix in likeness[:4])
+    in_all = [
+        _words_in(one, [theirs[at] for at in among if not rivals[at]])
+        for one, rivals in zip(mine, likeness.are_rivals, strict=True)
+    ]
     return np.column_stack([logit(score.clip(0.02, 0.98)) / 4, *rest, in_all, np.full(len(mine), np.log(len(among)))])
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from rapidfuzz import fuzz
 
 from linkage.outcomes.parts import Outcome, take_apart
+from linkage.outcomes.synonyms import with_usual_names
 from linkage.text.abbreviations import defined_abbreviations
 from linkage.text.glossary import SHORT_FORM, shipped_glossary
 from linkage.text.normalise import fold
@@ -20,6 +21,7 @@ _GENERIC = frozenset(
         after during effect improvement reduction increase decrease questionnaire test reported compared using"""
     )
 )
+_SHORT_NAME = 4
 # However much else two texts share, these make them different outcomes.
 _OPPOSITES = [
     [set(stems(side)) for side in pair.split("/")]
@@ -59,6 +61,13 @@ class Pair:
         sides = [([side <= first for side in pair], [side <= second for side in pair]) for pair in _OPPOSITES]
         return any(sum(mine) == sum(theirs) == 1 and mine != theirs for mine, theirs in sides)
 
+    @property
+    def swaps_a_word(self) -> bool:
+        """Two short names with a word in common and a word of their own, as overall and disease-free survival are."""
+        mine, theirs = content(self.first.measure), content(self.second.measure)
+        shorter, longer = coverage(mine, theirs)
+        return max(len(mine), len(theirs)) <= _SHORT_NAME and longer > 0 and shorter < 1
+
     def features(self) -> list[float]:
         first, second = self.first, self.second
         mine, theirs = content(first.timeless), content(second.timeless)
@@ -87,13 +96,13 @@ def pair_of(first: str, second: str, context: str = "") -> Pair:
     first, second = sorted((first, second), key=lambda text: (-len(text), text))
     defined = dict(defined_abbreviations(f"{context}. {first}. {second}"))
     known = set(stems(f"{first} {second}"))
-    expanded = [take_apart(_expand(text, defined, known)) for text in (first, second)]
+    expanded = [take_apart(with_usual_names(_expand(text, defined, known))) for text in (first, second)]
     return Pair(*sorted(expanded, key=lambda outcome: (-len(outcome.timeless), outcome.text)))
 
 
 @lru_cache(maxsize=100_000)
 def content(text: str) -> frozenset[str]:
-    found = frozenset(stems(text))
+    found = frozenset(stems(with_usual_names(text)))
     return frozenset(stem for stem in found - _GENERIC if not stem.isdigit()) or found
 
 

@@ -42,6 +42,14 @@ _SECONDARY_ABSTRACT = re.compile(
     r"|\bwe searched (?:the )?(?:PubMed|MEDLINE|Embase|Cochrane)"
 )
 _REPORTS_A_TRIAL = re.compile(r"(?i)\brandomi[sz]ed\b.*\b(?:trial|study)\b(?! *s)|\btrial\b|\bprotocol\b")
+_SENTENCE_END = re.compile(r"(?<=[.?!]) (?=[A-Z])|\n")
+_TELLS_OF_ANOTHER = re.compile(
+    r"(?i)\b(?:unlike|in contrast|previous(?:ly)?|earlier|prior (?:trial|study)|recent(?:ly)?|another|ongoing|awaited"
+    r"|showed|found|reported|suggested|demonstrated|ha(?:s|ve) shown)\b"
+)
+_TELLS_OF_ITSELF = re.compile(
+    r"(?i)regist|\bthis (?:\S+ ){0,6}?(?:trial|study)|\bwe (?:\w+ly )?(?:assign|enrol|random)"
+)
 
 
 def are_papers(fields: Collection[str], headers: Collection[str]) -> bool:
@@ -62,6 +70,12 @@ def as_paper(trial: Trial, cells: Mapping[str, str]) -> Trial:
         enrollment=trial.enrollment or _enrolled(abstract),
         phases=trial.phases or tuple(sorted(phases_named(abstract))),
     )
+
+
+def without_citations(text: str) -> str:
+    """Without the sentences that tell of another trial's findings, whose numbers are not the paper's own."""
+    sentences = _SENTENCE_END.split(text)
+    return "\n".join(one for one in sentences if not _TELLS_OF_ANOTHER.search(one) or _TELLS_OF_ITSELF.search(one))
 
 
 def people_counted(abstract: str) -> list[int]:

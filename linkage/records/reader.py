@@ -14,6 +14,7 @@ from linkage.records import papers, values
 from linkage.records.cleaning import SiteNames, clean_columns, split_keywords, split_off_criteria
 from linkage.records.columns import FIELDS, ColumnMap, Overrides, map_columns, names_field, recognised
 from linkage.records.id_columns import own_numbers
+from linkage.records.numbers import numbers_in
 from linkage.records.record import Record, Repair, Trial
 from linkage.records.rows import Row, Shape
 from linkage.records.sources import read_table
@@ -147,7 +148,8 @@ class _RecordBuilder:
         # Without a column of its own, an NCT ID may sit among the other identifiers, or label the title.
         nct_cell = _first_with_ids(cells["nct_id"], cells["identifiers"] + "\n" + own_id)
         review_sign = papers.about_other_trials(title, cells["summary"], cells["paper_type"]) * self._are_papers
-        cells = cells | {"mentions": "" if review_sign else own_numbers(cells["mentions"])}
+        mentions = papers.without_citations(cells["mentions"]) if self._are_papers else cells["mentions"]
+        cells = cells | {"mentions": "" if review_sign else own_numbers(mentions)}
         trial, labels = self._with_titles(self._trial(cells, repairs), long, short, nct_cell, repairs)
         nct_cell = _first_with_ids(_first_with_ids(nct_cell, labels), cells["mentions"])
         declared = declared_ids(nct_cell)
@@ -164,6 +166,9 @@ class _RecordBuilder:
             title=title,
             trial=papers.as_paper(trial, cells) if self._are_papers else trial,
             review_sign=review_sign,
+            numbers=tuple(
+                numbers_in(f"{own_numbers(cells['identifiers'])};{cells['nct_id']};{cells['mentions']};{labels}")
+            ),
             nct_cell=nct_cell,
             status=one_line(cells["status"]),
             department=one_line(cells["department"]),

@@ -54,6 +54,7 @@ class Record:
     """`key` follows a record from run to run. `fingerprint` finds it again if its key changes.
 
     `review_sign` has the words that show a paper to be a review or a comment, which reports no trial of its own.
+    `numbers` are those that the row gives as its own, in registries other than ClinicalTrials.gov.
     """
 
     record_id: str
@@ -70,6 +71,7 @@ class Record:
     raw_text: str = ""
     is_foreign: bool = False
     review_sign: str = ""
+    numbers: tuple[str, ...] = ()
     cells: dict[str, str] = field(default_factory=dict)
     repairs: tuple[Repair, ...] = ()
 
@@ -92,5 +94,5 @@ class Record:
     def from_json(cls, content: dict[str, Any], cells: dict[str, str]) -> Self:
         trial: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in content["trial"].items()}
         trial["start_date"] = trial["start_date"] and date.fromisoformat(trial["start_date"])
-        content = content | {"trial": Trial(**trial), "cells": cells}
+        content = content | {"trial": Trial(**trial), "cells": cells, "numbers": tuple(content.get("numbers", ()))}
         return cls(**content)

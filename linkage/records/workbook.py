@@ -24,6 +24,13 @@ def unpacked_size(source: Path) -> int:
         return sum(member.file_size for member in archive.infolist())
 
 
+def sheet_names(source: Path) -> list[str]:
+    import openpyxl
+
+    with _naming_damage(source):
+        return list(openpyxl.load_workbook(io.BytesIO(source.read_bytes()), read_only=True).sheetnames)
+
+
 def read_workbook(source: Path, wanted: str | None, test: HeaderTest) -> RawRows:
     import openpyxl
 

@@ -45,6 +45,8 @@ def open_registry(workspace: Workspace) -> Registry:
     if registry.snapshot.recipe == recipe():
         return registry
     registry.close()
+    if not registry.snapshot.studies:
+        start_empty(workspace)
     with workspace.lock("registry", wait=True):
         previous = _previous_snapshot(workspace)
         if previous and previous.recipe != recipe():
@@ -52,6 +54,12 @@ def open_registry(workspace: Workspace) -> Registry:
             with drafting(workspace, previous) as (connection, folder):
                 finish(connection, folder, previous, previous.snapshot_date, previous.source, previous.dump_key)
     return Registry(workspace)
+
+
+def start_empty(workspace: Workspace) -> None:
+    """A registry of no studies, so that rows can be grouped and reviewed. The first real one simply replaces it."""
+    with workspace.lock("registry", wait=True), drafting(workspace, None) as (connection, folder):
+        finish(connection, folder, None, date.today(), "none", "")
 
 
 def ingest(workspace: Workspace, source: Path, *, allow_shrink: bool = False, verify: bool = False) -> Snapshot:
@@ -117,7 +125,7 @@ def _previous_snapshot(workspace: Workspace) -> Snapshot | None:
     if not workspace.registry.exists():
         return None
     with Registry(workspace) as registry:
-        return registry.snapshot
+        return registry.snapshot if registry.snapshot.studies else None
 
 
 @contextmanager
@@ -190,7 +198,8 @@ def finish(
     snapshot = Snapshot(snapshot_date, source, dump_key, recipe(), **counts)
     connection.execute("INSERT INTO snapshot SELECT unnest(?)", [asdict(snapshot)])
     figures = (f"{counts[name]:,}" for name in ("studies", "added", "changed", "removed"))
-    log.info("Registry of %s: %s studies (%s new, %s changed, %s removed).", snapshot_date, *figures)
+    if snapshot.studies:
+        log.info("Registry of %s: %s studies (%s new, %s changed, %s removed).", snapshot_date, *figures)
     return snapshot
 
 
@@ -208,7 +217,7 @@ def _update_profiles(connection: Connection, folder: Path, *, has_some: bool) ->
     batches = connection.sql(f"SELECT {', '.join(profiling.COLUMNS)} {unread}").to_arrow_reader(_PROFILES_PER_BATCH)
     files: list[str] = []
     with progress("Reading studies", total) as advance:
-        for batch in batches:
+        for batch in batches if total or has_some else [batches.schema.empty_table()]:
             files.append(str(folder / f"profiles-{len(files)}.parquet"))
             profiling.stored_profiles(pl.DataFrame(batch)).write_parquet(files[-1], compression="lz4")
             advance(len(batch))

@@ -51,7 +51,7 @@ def _sync(workspace: Workspace, service: api.Api, find_removed: bool, allow_shri
     if workspace.registry.exists():
         check_free_space(workspace.folder, 1.2 * workspace.registry.stat().st_size)
         with Registry(workspace) as registry:
-            previous = registry.snapshot
+            previous = registry.snapshot if registry.snapshot.studies else None
             held = set(registry.query("SELECT nct_id FROM studies")[0].to_pylist())
     stamp = service.data_timestamp()
     today, pages = date.fromisoformat(stamp[:10]), _Pages(workspace.sync_pages, service, stamp)

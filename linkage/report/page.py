@@ -42,6 +42,7 @@ def write_report(results: Results, list_name: str, output: Path) -> None:
         ids={row["outcome"]: row["records"] for row in listed(sql("results/id_outcomes"))},
         spread=spread,
         conflicts=listed("FROM links WHERE list_name = ? AND id_status = 'conflict' ORDER BY decision <> 'review'"),
+        shared=listed(f"FROM ({sql('queries/same-trial')}) WHERE list_name = ?"),
         missing=listed("FROM missing_trials WHERE list_name = ?"),
         settled=len(
             listed("SELECT 1 FROM links WHERE list_name = ? AND decided_by <> 'model' AND decision <> 'review'")

@@ -1,7 +1,7 @@
 """Turning what a person says about a record into a stored decision."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,9 +11,10 @@ from linkage.registry.reader import Registry
 from linkage.results.publish import publish_decisions
 from linkage.results.safekeeping import back_up, whole_store
 from linkage.text.identifiers import declared_ids
+from linkage.text.normalise import digest
 from linkage.verdicts.following import RowFinder
-from linkage.verdicts.history import histories, owners
-from linkage.workspace.decisions import Action, Decision
+from linkage.verdicts.history import owners
+from linkage.workspace.decisions import Action, Decision, now
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -54,6 +55,19 @@ def make_decision(
     )
 
 
+def make_ruling(two: Sequence[ListRow], action: Action, *, by: str, note: str = "") -> list[Decision]:
+    """That two rows are the same trial, or different ones."""
+    first, second = two
+    if (first.list_name, first.record.key) == (second.list_name, second.record.key):
+        raise InputError("That is one row twice. Name two.")
+    at = now()
+    pair = digest(at, first.list_name, first.record.key)[:12]
+    return [
+        Decision(action=action, decided_by=person(by), decided_at=at, note=note.strip(), pair=pair, **row.description())
+        for row in two
+    ]
+
+
 def person(name: str) -> str:
     if name.strip().lower() in ("", "model"):
         raise InputError("A decision needs the name of the person who made it.")
@@ -72,12 +86,16 @@ def study_named(registry: Registry, typed: str) -> str:
     return found[named[0].nct_id]
 
 
-def undo_latest(workspace: Workspace, row: ListRow) -> None:
+def undo_latest(workspace: Workspace, row: ListRow) -> set[str]:
+    """Names the lists that it concerned."""
     store = whole_store(workspace)
-    own = histories(row.finder.records, store.in_force(row.list_name)).get(row.record.key)
+    owner_of = owners(row.finder.records, store.in_force(row.list_name))
+    own = [one for one, owner in owner_of.items() if owner and owner.key == row.record.key]
     if not own:
         raise InputError(f"The record '{row.record.record_id}' has no decision to undo.")
-    store.undo(own.decisions[-1])
+    undone = [one for one in store.in_force() if one.pair == own[-1].pair] if own[-1].pair else own[-1:]
+    store.add([], undoing=undone)
+    return {one.list_name for one in undone}
 
 
 def reattach(workspace: Workspace, row: ListRow, reference: str, *, by: str, note: str) -> None:
@@ -94,7 +112,8 @@ def reattach(workspace: Workspace, row: ListRow, reference: str, *, by: str, not
     def afresh(old: Decision) -> Decision:
         notes = f"First decided by {old.decided_by} on {old.decided_at[:10]}.", old.note, note.strip()
         new_note = " ".join(filter(None, notes))
-        return Decision(action=old.action, nct_id=old.nct_id, decided_by=person(by), note=new_note, **row.description())
+        said: dict[str, Any] = {"action": old.action, "nct_id": old.nct_id, "pair": old.pair}
+        return Decision(decided_by=person(by), note=new_note, **said | row.description())
 
     store.add(list(map(afresh, detached)), undoing=detached)
 

@@ -17,6 +17,7 @@ from linkage.results.changes import changes_between, list_state
 from linkage.results.registrations import note_linked_studies
 from linkage.results.safekeeping import note_rows, whole_store
 from linkage.results.store import Results, rewriting
+from linkage.results.trial_groups import regroup
 from linkage.verdicts.history import histories, owners, sightings
 from linkage.verdicts.settling import decide_all
 from linkage.verdicts.verdict import Verdict
@@ -63,6 +64,7 @@ def publish_run(results: Results, registry: Registry, run: Run, keep_runs: int) 
     _drop_stale_studies(results, registry, run)
     _add_verdicts(results, registry, name, run.verdicts)
     note_linked_studies(results, name)
+    regroup(results, registry, rows_changed=True, list_is_new=not before)
     if before:
         changes = list(changes_between(before, list_state(results, name)))
         results.insert("changes", changes, run_id=run_id, list_name=name)
@@ -75,7 +77,7 @@ def publish_decisions(workspace: Workspace, list_names: Collection[str]) -> set[
     """Bring `links` up to date with people's decisions, and name the lists found. No other row moves."""
     store = whole_store(workspace)
     with Registry(workspace) as registry, rewriting(workspace) as results:
-        found = set(list_names) & set(results.list_names())
+        found, has_news = set(list_names) & set(results.list_names()), False
         for name in sorted(found):
             records, decisions = results.records(name), store.in_force(name)
             before, after = _copy_decisions(results, name, records, decisions)
@@ -87,6 +89,9 @@ def publish_decisions(workspace: Workspace, list_names: Collection[str]) -> set[
             _add_verdicts(
                 results, registry, name, decide_all(touched, candidates, results.thresholds(name), decided, registry)
             )
+            has_news |= bool(changed)
+        if has_news:
+            regroup(results, registry, rows_changed=False)
     return found
 
 

@@ -47,7 +47,7 @@ def plan_work(
         return Work(keys, rejected, {}, has_moved=True)
     with reading(workspace) as results:
         stored = results.rows(sql("results/earlier_work"), list_name)
-        if any(not row["work_key"].startswith(code) for row in stored):
+        if any(row["work_key"] and not row["work_key"].startswith(code) for row in stored):
             log.info("Another release scored this list. Scoring every row again.")
         same = {row["record_key"]: row for row in stored if row["work_key"] == keys.get(row["record_key"])}
         edits = {since: registry.edited_since(since) for since in {row["scored_against"] for row in same.values()}}

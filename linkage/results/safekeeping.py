@@ -100,5 +100,6 @@ def _published(workspace: Workspace) -> list[Decision]:
 
 
 def _gist(decision: Decision) -> tuple[str, ...]:
-    """What every copy has, even one of format 1."""
-    return decision.list_name, decision.decided_at, decision.action, decision.nct_id, decision.title
+    """What every copy has, even one of format 1. The halves of a pair may differ only in their rows."""
+    row = decision.record_key if decision.pair else ""
+    return decision.list_name, decision.decided_at, decision.action, decision.nct_id, decision.title, row

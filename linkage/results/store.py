@@ -60,12 +60,14 @@ class Results:
             Record.from_json(json.loads(row["content"]), dict(zip(headers, row["cells"], strict=True))) for row in found
         ]
 
-    def find_record(self, record_id: str, list_name: str | None, row_number: int | None = None) -> tuple[str, Record]:
+    def find_record(
+        self, record_id: str, list_name: str | None, row_number: int | None = None, flag: str = "--"
+    ) -> tuple[str, Record]:
         found = self.rows(sql("results/find_record"), record_id, list_name and self.choose_list(list_name), row_number)
         if not found:
             raise InputError(f"There is no record '{record_id}'{f' in {list_name}' if list_name else ''}.")
         if len(found) > 1:
-            places = "; ".join(f"--list {row['list_name']} --row {row['row_number']}" for row in found[:10])
+            places = "; ".join(f"{flag}list {row['list_name']} {flag}row {row['row_number']}" for row in found[:10])
             raise InputError(f"Several records are called '{record_id}'. Choose one with: {places}.")
         return found[0]["list_name"], self.records(found[0]["list_name"])[found[0]["row_number"] - 1]
 

@@ -14,7 +14,7 @@ def summarise(results: Results, list_name: str) -> dict[str, Any]:
 
     run = results.rows("FROM runs WHERE list_name = ? ORDER BY run_id DESC LIMIT 1", list_name)[0]
     return (
-        {name: str(run[name]) if name in ("started_at", "registry_date") else run[name] for name in run}
+        {name: run[name] and str(run[name]) if name in ("started_at", "registry_date") else run[name] for name in run}
         | {"linked": 0, "review": 0, "no_match": 0}
         | counts("decision", "links")
         | {
@@ -24,6 +24,7 @@ def summarise(results: Results, list_name: str) -> dict[str, Any]:
             "duplicates": sum(counts("nct_id", "duplicates").values()),
             "institution": results.rows("SELECT * EXCLUDE (list_name) FROM institution WHERE list_name = ?", list_name),
             "missing_from_list": len(counts("nct_id", "missing_trials")),
+            "prisma": results.rows(sql("results/prisma"))[0],
             "needs_attention": needing_attention(results, list_name),
         }
     )
@@ -44,7 +45,17 @@ def in_lines(summary: dict[str, Any]) -> list[str]:
         lines.append(f"  {summary['duplicates']:,} rows share their study with another row")
     if summary["changes"]:
         lines.append(f"  Since the last run: {listed(summary['changes'])}")
-    return lines + _institution_in_lines(summary["institution"])
+    if not summary["registry_studies"]:
+        lines = [f"{summary['list_name']}: {summary['records']:,} rows, grouped with no registry"]
+    return [*lines, _prisma_in_words(summary["prisma"]), *_institution_in_lines(summary["institution"])]
+
+
+def _prisma_in_words(counts: dict[str, int]) -> str:
+    scope = f"In all {counts['lists']:,} lists" if counts["lists"] > 1 else "Each trial counted once"
+    reviews = f" ({counts['reviews']:,} of them only reviews or comments)" * bool(counts["reviews"])
+    doubts = f". Doubtful pairs: {counts['pairs_to_review']:,}" * bool(counts["pairs_to_review"])
+    totals = ", ".join(f"{counts[name]:,} {name}" for name in ("records", "duplicates", "trials"))
+    return f"{scope}: {totals}{reviews}{doubts}"
 
 
 def _institution_in_lines(findings: list[dict[str, Any]]) -> list[str]:

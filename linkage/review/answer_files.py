@@ -1,23 +1,40 @@
 """Reading a file of decisions or answers, where one bad cell refuses them all so that nothing is half applied."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import polars as pl
+
 from linkage.errors import InputError
 from linkage.records.columns import header_key
+from linkage.records.record import Record
 from linkage.records.sources import read_table
 from linkage.results.output import without_formula_guard
+from linkage.verdicts.following import RowFinder, Sighting
+from linkage.verdicts.history import is_another_trial
+from linkage.workspace.decisions import Decision
 
 T = TypeVar("T")
 Cells = dict[str, str]
 _MOST_FAULTS_SHOWN = 20
 
 
-def read_rows(path: Path, known: Sequence[str], encoding: str = "utf-8") -> tuple[list[str], list[tuple[int, Cells]]]:
+@dataclass(frozen=True)
+class Answer:
+    """It has no `decisions` if it is in already or has been overtaken. `overtaken` then says by what."""
+
+    decisions: Sequence[Decision] = ()
+    overtaken: str = ""
+
+
+def read_rows(
+    path: Path, known: Sequence[str], encoding: str = "utf-8", tab: str | None = None
+) -> tuple[list[str], list[tuple[int, Cells]]]:
     """The headers, with the `known` ones in their proper form, and each row with its line."""
     names = {header_key(name): name for name in known}
-    table = read_table(path, lambda cells: sum(header_key(cell) in names for cell in cells), encoding)
+    table = read_table(path, lambda cells: sum(header_key(cell) in names for cell in cells), encoding, tab)
     headers = [names.get(header_key(header), header) for header in table.headers]
     rows = [(row.line, dict(zip(headers, map(without_formula_guard, row.cells), strict=True))) for row in table.rows]
     return headers, rows
@@ -40,3 +57,24 @@ def each_row(path: Path, rows: Sequence[tuple[int, Cells]], read: Callable[[Cell
             "\n".join([f"Nothing was imported from {path}. To mend ({len(faults)}):", *faults[:_MOST_FAULTS_SHOWN]])
         )
     return found
+
+
+def with_sightings(rows: pl.DataFrame, finders: Mapping[str, RowFinder], side: str = "") -> pl.DataFrame:
+    """Adds `last_seen`, by which a row is found again in a list that has been edited."""
+    records = {(name, record.key): record for name, finder in finders.items() for record in finder.records}
+    places = rows[f"{side}list_name", f"{side}record_key"].rows()
+    seen = [finders[name].sighting(records[name, key]).to_text() for name, key in places]
+    return rows.with_columns(pl.Series(f"{side}last_seen", seen, pl.String))
+
+
+def record_meant(finders: Mapping[str, RowFinder], cells: Cells) -> Record:
+    key, title, record = cells["record_key"], cells["title"], None
+    if finder := finders.get(cells["list_name"]):
+        seen = Sighting.from_text(cells.get("last_seen", ""))
+        if not seen and key.startswith("id:"):
+            seen = finder.by_id_alone(key.removeprefix("id:"), title)
+        # Any other key of format 1 is a hash of the row.
+        record = finder.find(seen) if seen else next((row for row in finder.records if row.key == key), None)
+    if record is None or is_another_trial(title, record.title):
+        raise InputError("its record has left the list or changed since the export. Answer it in a new sheet.")
+    return record

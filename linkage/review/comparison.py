@@ -76,6 +76,34 @@ def side_by_side(record: Record, candidate: Candidate, study: Study, lexicon: Le
     }
 
 
+def rows_side_by_side(first: Record, second: Record, lexicon: Lexicon) -> list[tuple[str, Marked, Marked]]:
+    def described(record: Record) -> dict[str, str]:
+        trial = record.trial
+        titles = {"Title": record.title, "Short title": trial.short_title, "Acronym": trial.acronym}
+        return titles | {"Conditions": _listed(trial.conditions), "Interventions": _listed(trial.interventions)}
+
+    def facts(record: Record) -> dict[str, object]:
+        trial = record.trial
+        return {
+            "Registry numbers": ", ".join([*(one.nct_id for one in record.declared), *record.numbers]),
+            "Identifiers": ", ".join(trial.identifiers),
+            "Sponsor": trial.sponsor,
+            "Phase": "/".join(map(str, trial.phases)),
+            "Start": trial.start_date,
+            "Enrolment": trial.enrollment,
+            "People": _short(trial.investigator),
+            "Published": trial.published,
+            "Primary outcomes": _short(trial.primary_outcomes),
+            "Summary": _short(trial.summary),
+        }
+
+    a, b, more_a, more_b = described(first), described(second), facts(first), facts(second)
+    mine, theirs = (set(lexicon.terms(" ; ".join(side.values()))) for side in (a, b))
+    lines = [(name, _mark(a[name], theirs, lexicon), _mark(b[name], mine, lexicon)) for name in a if a[name] or b[name]]
+    shown = [name for name in more_a if more_a[name] or more_b[name]]
+    return lines + [(n, [(str(more_a[n] or ""), False)], [(str(more_b[n] or ""), False)]) for n in shown]
+
+
 def _mark(text: str, other: set[str], lexicon: Lexicon) -> Marked:
     """Nothing is marked against a side that says nothing."""
     return [(part, bool(other) and not other.issuperset(lexicon.terms(part))) for part in _PHRASES.split(text) if part]

@@ -38,7 +38,7 @@ class Desk:
     """Not thread-safe: the server handles one request at a time. Publishing shares nothing with it."""
 
     def __init__(self, workspace: Workspace, list_name: str | None) -> None:
-        self._workspace, self.board = workspace, Board(workspace, list_name)
+        self.workspace, self.list_name, self.board = workspace, list_name, Board(workspace, list_name)
         self._timer: threading.Timer | None = None
 
     def decide(self, number: int, answer: Answer) -> dict[str, Any]:
@@ -77,19 +77,28 @@ class Desk:
 
     def close(self) -> None:
         if self._timer:
-            self._timer.cancel()
-            self._timer.join()
-            self.publish()
+            self.publish_now()
         self.board.registry.close()
 
     def publish(self) -> None:
-        show_decisions(self._workspace, list(self.board.lists))
+        """A pair may have a row in a list that is not on the board."""
+        paired = {one.list_name for one in self.board.store.history() if one.pair}
+        show_decisions(self.workspace, paired.union(self.board.lists))
 
-    def _changed(self, row: Row) -> dict[str, Any]:
+    def publish_soon(self) -> None:
         if self._timer:
             self._timer.cancel()
         self._timer = threading.Timer(_SECONDS_BEFORE_PUBLISHING, self.publish)
         self._timer.start()
+
+    def publish_now(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer.join()
+        self.publish()
+
+    def _changed(self, row: Row) -> dict[str, Any]:
+        self.publish_soon()
         self.board.refresh()
         return entry(self.board.rows.get(row.number, row))
 

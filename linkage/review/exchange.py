@@ -13,14 +13,15 @@ from linkage.results.deciding import person
 from linkage.results.output import write_frame
 from linkage.results.safekeeping import whole_store
 from linkage.review.answer_files import Cells, each_row, read_rows, require_columns
-from linkage.review.sheet import SHEET_COLUMNS, read_answers
+from linkage.review.pair_sheet import PAIR_COLUMNS
+from linkage.review.sheet import SHEET_COLUMNS, read_tab, tabs_of
 from linkage.text.identifiers import is_nct_id
-from linkage.workspace.decisions import COLUMNS, Action, Decision
+from linkage.workspace.decisions import COLUMNS, ON_A_PAIR, Action, Decision, counted
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
 
-_NOT_IN_FORMAT_1 = ("last_seen", "sheet", "spot_check")
+_NOT_IN_FORMAT_1 = ("last_seen", "sheet", "spot_check", "pair")
 
 
 def export_decisions(workspace: Workspace, path: Path) -> int:
@@ -32,22 +33,25 @@ def export_decisions(workspace: Workspace, path: Path) -> int:
             "Import it first, or choose another name."
         )
     write_frame(pl.DataFrame([asdict(one) for one in decisions], dict.fromkeys(COLUMNS, pl.String)), path)
-    return len(decisions)
+    return counted(decisions)
 
 
 def read_decisions(workspace: Workspace, path: Path, by: str, encoding: str) -> tuple[list[Decision], int]:
     """From either kind of file. Also counts the answers that were left out."""
-    headers, rows = read_rows(path, (*COLUMNS, *SHEET_COLUMNS), encoding)
+    tables = [read_rows(path, (*COLUMNS, *SHEET_COLUMNS, *PAIR_COLUMNS), encoding, tab) for tab in tabs_of(path)]
+    headers, rows = tables[0]
     if "action" in headers:
         require_columns(path, headers, [name for name in COLUMNS if name not in _NOT_IN_FORMAT_1])
         return each_row(path, rows, _from_history), 0
-    require_columns(path, headers, SHEET_COLUMNS)
-    answers, record_ids = read_answers(workspace, path, rows, by), {n: cells.get("record_id") for n, cells in rows}
-    for line, answer in answers.items():
-        if answer.overtaken:
-            log.warning("Row %d %s, so its answer for %s is skipped.", line, answer.overtaken, record_ids[line] or "it")
-    decisions = [answer.decision for answer in answers.values() if answer.decision]
-    return decisions, len(answers) - len(decisions)
+    decisions, skipped = list[Decision](), 0
+    for tab in [read_tab(workspace, path, *table, by) for table in tables]:
+        for line, answer in tab.answers.items():
+            decisions += answer.decisions
+            skipped += not answer.decisions
+            if answer.overtaken:
+                names = " and ".join(filter(None, map(tab.rows[line].get, ("record_id", "other_record_id"))))
+                log.warning("Row %d %s, so its answer for %s is skipped.", line, answer.overtaken, names or "it")
+    return decisions, skipped
 
 
 def _times_in(path: Path) -> set[str]:
@@ -62,7 +66,9 @@ def _times_in(path: Path) -> set[str]:
 def _from_history(cells: Cells) -> Decision:
     if cells["action"] not in list(Action):
         raise InputError(f"the action '{cells['action']}' should be {', '.join(Action)}.")
-    if (cells["action"] != Action.NO_MATCH) != is_nct_id(cells["nct_id"]):
+    if (cells["action"] in ON_A_PAIR) != bool(cells.get("pair")):
+        raise InputError("`pair` should be filled for same and different, and for no other action.")
+    if (cells["action"] in (Action.ACCEPT, Action.REJECT)) != is_nct_id(cells["nct_id"]):
         raise InputError(f"'{cells['nct_id']}' is not the NCT ID that {cells['action']} needs.")
     try:
         at = datetime.fromisoformat(cells["decided_at"])

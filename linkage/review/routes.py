@@ -11,7 +11,8 @@ from linkage.errors import InputError, TrialLinkError
 from linkage.review import showing
 from linkage.review.browsing import Filter, browse, entry, is_waiting
 from linkage.review.desk import Answer, Desk, StaleError
-from linkage.workspace.decisions import Action
+from linkage.review.pairs import PairDesk
+from linkage.workspace.decisions import ON_A_PAIR, ON_ONE_ROW, Action
 
 LOOPBACK = "127.0.0.1"
 _LONGEST_QUERY = 500
@@ -32,6 +33,7 @@ class _Api:
         self.sitting = secrets.token_hex(8)
         self._queued: dict[int, dict[str, str]] = {}
         self._unnamed: list[str] = []
+        self._pairs = PairDesk(desk)
 
     def start(self) -> dict[str, Any]:
         return {"sitting": self.sitting, "suggested_name": self._suggested_name}
@@ -58,7 +60,7 @@ class _Api:
 
     def decide(self, number: int) -> dict[str, Any]:
         sent = _sent()
-        if sent.get("action") not in list(Action):
+        if sent.get("action") not in ON_ONE_ROW:
             abort(400)
         texts = {name: str(sent.get(name) or "") for name in ("nct_id", "by", "note", "study_version")}
         version = sent.get("version") or showing.version_of(self._board.row(number)) | self._seen_of(number)
@@ -73,6 +75,18 @@ class _Api:
         sent = _sent()
         by = str(sent.get("by") or (self._unnamed.pop() if self._unnamed else ""))
         return self._desk.undo(by, str(sent.get("decided_at") or ""))
+
+    def pairs(self) -> dict[str, Any]:
+        return self._pairs.show(request.args.get("after", ""), request.args.get("by", ""))
+
+    def decide_pair(self) -> dict[str, Any]:
+        pair, action, by, note = (str(_sent().get(name) or "") for name in ("pair", "action", "by", "note"))
+        self._pairs.decide(pair, Action(action) if action in ON_A_PAIR else abort(400), by, note)
+        return {}
+
+    def undo_pair(self) -> dict[str, Any]:
+        self._pairs.undo(*(str(_sent().get(name) or "") for name in ("pair", "by")))
+        return {}
 
     def _seen_of(self, number: int) -> dict[str, str]:
         return {"record": self._queued[number]["record"]} if number in self._queued else {}
@@ -110,11 +124,14 @@ def create_app(desk: Desk, reviewer: str, suggested_name: str) -> Flask:
         app.add_url_rule(f"/api/{path}", action.__name__, answer, methods=[method])
 
     app.add_url_rule("/", "page", lambda: app.send_static_file("review.html"))
-    for action in (api.start, api.queue, api.rows, api.search):
+    app.add_url_rule("/pairs", "page_of_pairs", lambda: app.send_static_file("pairs.html"))
+    for action in (api.start, api.queue, api.rows, api.search, api.pairs):
         add_route("GET", action.__name__, action)
     add_route("GET", "rows/<int:number>", api.row)
     add_route("POST", "rows/<int:number>", api.decide)
     add_route("POST", "undo", api.undo)
+    add_route("POST", "pairs", api.decide_pair)
+    add_route("POST", "pairs/undo", api.undo_pair)
     app.register_error_handler(
         TrialLinkError, lambda error: (jsonify(error=str(error), is_stale=isinstance(error, StaleError)), 422)
     )

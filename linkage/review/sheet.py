@@ -3,22 +3,31 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from linkage.errors import InputError
 from linkage.records.record import Record
+from linkage.records.workbook import sheet_names
 from linkage.registry.reader import Registry
 from linkage.results.deciding import ListRow, make_decision
 from linkage.results.output import REVIEW_TAB, new_workbook, write_sheet
 from linkage.results.safekeeping import whole_store
 from linkage.results.store import reading
-from linkage.review.answer_files import Cells, each_row, read_rows, require_columns
-from linkage.verdicts.following import RowFinder, Sighting
-from linkage.verdicts.history import is_another_trial, owners, row_finder
+from linkage.review.answer_files import (
+    Answer,
+    Cells,
+    each_row,
+    read_rows,
+    record_meant,
+    require_columns,
+    with_sightings,
+)
+from linkage.review.pair_sheet import PAIR_COLUMNS, PAIRS_TAB, read_pair_answers, write_pairs
+from linkage.verdicts.history import owners, row_finder
 from linkage.workspace.database import sql
 from linkage.workspace.decisions import Action, Decision, now
 from linkage.workspace.files import replacing
@@ -34,36 +43,53 @@ _ANSWERS = {
 _ONLY_AN_ID = re.compile(r"(?i)\W*(?:accept(?:ed)?\W*)?(?:\S+\.gov/\S*?)?(?:nct)?[\W_]*[\do]{4,}(?:\?\w+=\S*)?[\s./]*")
 
 
-@dataclass(frozen=True)
-class Answer:
-    """`decision` is None for one that is in already or has been overtaken. `overtaken` then says by what."""
+class Tab(NamedTuple):
+    """A tab's rows, and the answers in them. Both go by line."""
 
-    decision: Decision | None = None
-    overtaken: str = ""
+    name: str
+    rows: dict[int, Cells]
+    answers: dict[int, Answer]
 
 
-def export_queue(workspace: Workspace, list_name: str | None, path: Path) -> int:
+def export_queue(workspace: Workspace, list_name: str | None, path: Path) -> tuple[int, int]:
+    """Counts the rows and the pairs."""
     if path.suffix.lower() != ".xlsx":
         raise InputError(f"The queue is written as a spreadsheet, so its name must end in .xlsx, unlike {path}.")
     if path.exists() and path.stat().st_size:
         _refuse_losing_answers(workspace, path)
     with reading(workspace) as results:
-        queue = results.frame(sql("results/queue_sheet"), now(), list_name)
-        finders = {name: row_finder(results.records(name)) for name in set(queue["list_name"])}
-    rows = {(name, record.key): record for name, finder in finders.items() for record in finder.records}
-    seen = [finders[name].sighting(rows[name, key]).to_text() for name, key in queue["list_name", "record_key"].rows()]
+        queue, pairs = (results.frame(sql(f"results/{n}_sheet"), now(), list_name) for n in ("queue", "pair"))
+        names = {*queue["list_name"], *pairs["list_name"], *pairs["other_list_name"]}
+        finders = {name: row_finder(results.records(name)) for name in names}
     with replacing(path) as draft, new_workbook(draft) as workbook:
-        _write(workbook, queue.with_columns(pl.Series("last_seen", seen, pl.String)))
-    return queue.height
+        _write(workbook, with_sightings(queue, finders))
+        if pairs.height:
+            write_pairs(workbook, pairs, finders)
+    return queue.height, pairs.height
 
 
-def read_answers(workspace: Workspace, path: Path, rows: Sequence[tuple[int, Cells]], by: str) -> dict[int, Answer]:
+def tabs_of(path: Path) -> list[str | None]:
+    """Those to read. None stands for a file's only table."""
+    names = sheet_names(path) if path.suffix.lower() == ".xlsx" and path.is_file() else []
+    return [name for name in (REVIEW_TAB, PAIRS_TAB) if name in names] if PAIRS_TAB in names else [None]
+
+
+def read_tab(
+    workspace: Workspace, path: Path, headers: Sequence[str], rows: Sequence[tuple[int, Cells]], by: str
+) -> Tab:
+    is_of_pairs = "other_record_key" in headers
+    require_columns(path, headers, PAIR_COLUMNS if is_of_pairs else SHEET_COLUMNS)
+    answers = (read_pair_answers if is_of_pairs else _read_answers)(workspace, path, rows, by)
+    return Tab(PAIRS_TAB if is_of_pairs else REVIEW_TAB, dict(rows), answers)
+
+
+def _read_answers(workspace: Workspace, path: Path, rows: Sequence[tuple[int, Cells]], by: str) -> dict[int, Answer]:
     """By row of the sheet."""
     answered = [row for row in rows if row[1]["your_decision"].strip()]
     if not answered:
         return {}
     store = whole_store(workspace)
-    history, in_force = store.history(), set(store.in_force())
+    history, in_force = [one for one in store.history() if not one.pair], set(store.in_force())
     with reading(workspace) as results:
         finders = {name: row_finder(results.records(name)) for name in results.list_names()}
     made: defaultdict[tuple[str, str], list[Decision]] = defaultdict(list)
@@ -73,9 +99,7 @@ def read_answers(workspace: Workspace, path: Path, rows: Sequence[tuple[int, Cel
 
     def read(cells: Cells) -> Answer:
         name, exported_at = cells["list_name"], cells["exported_at"]
-        record = _record_meant(finders[name], cells) if name in finders else None
-        if record is None:
-            raise InputError("its record has left the list or changed since the export. Answer it in a new sheet.")
+        record = record_meant(finders, cells)
         action, typed_id = _answer(cells["your_decision"], cells["proposed_nct_id"])
         subject = ListRow(name, record, finders[name])
         decision = make_decision(registry, subject, action, typed_id, by=by, note=cells.get("note", ""))
@@ -92,13 +116,13 @@ def _weighed(decision: Decision, since: Sequence[Decision], in_force: set[Decisi
     if same := [one for one in since if (one.action, one.nct_id) == (decision.action, decision.nct_id)]:
         is_latest = standing and standing[-1] in same
         if is_latest and standing[-1].sheet == decision.sheet and decision.note not in ("", standing[-1].note):
-            return Answer(decision)
+            return Answer([decision])
         return Answer(overtaken="" if is_latest else "was imported before and has been changed since")
     if others := [one for one in standing if not one.sheet or one.sheet != decision.sheet]:
         return Answer(overtaken=f"was decided by {others[-1].decided_by} on {others[-1].decided_at[:10]}")
     # Accepting the new ID agrees with it, and so does rejecting another study.
     agrees = decision.action != Action.NO_MATCH and (decision.nct_id == new_id) == (decision.action == Action.ACCEPT)
-    return Answer(overtaken=f"has been given {new_id} in the list") if new_id and not agrees else Answer(decision)
+    return Answer(overtaken=f"has been given {new_id} in the list") if new_id and not agrees else Answer([decision])
 
 
 def _new_id(record: Record, cells: Cells) -> str:
@@ -106,37 +130,28 @@ def _new_id(record: Record, cells: Cells) -> str:
     return declared[0] if declared and "declared_nct_id" in cells and cells["declared_nct_id"] not in declared else ""
 
 
-def _record_meant(finder: RowFinder, cells: Cells) -> Record | None:
-    key, title = cells["record_key"], cells["title"]
-    seen = Sighting.from_text(cells.get("last_seen", ""))
-    if not seen and key.startswith("id:"):
-        seen = finder.by_id_alone(key.removeprefix("id:"), title)
-    # Any other key of format 1 is a hash of the row.
-    record = finder.find(seen) if seen else next((row for row in finder.records if row.key == key), None)
-    return None if record is None or is_another_trial(title, record.title) else record
-
-
 def _refuse_losing_answers(workspace: Workspace, path: Path) -> None:
     advice = "Import it first, or export under another name."
     try:
-        headers, rows = read_rows(path, SHEET_COLUMNS)
-        require_columns(path, headers, SHEET_COLUMNS)
+        tables = [read_rows(path, (*SHEET_COLUMNS, *PAIR_COLUMNS), tab=tab) for tab in tabs_of(path)]
+        require_columns(path, tables[0][0], ("list_name", "record_key", "your_decision", "exported_at"))
     except InputError as error:
         raise InputError(f"That would overwrite {path}, which is not a review sheet. Choose another name.") from error
     try:
-        answers = read_answers(workspace, path, rows, "nobody")
+        tabs = [read_tab(workspace, path, *table, "nobody") for table in tables]
     except InputError as error:
         raise InputError(f"That would overwrite answers in {path} that were never imported. {advice}") from error
-    if noted := [line for line, cells in rows if cells.get("note", "").strip() and line not in answers]:
-        raise InputError(
-            f"That would overwrite notes in {path} that have no answer yet, the first in row {noted[0]}. "
-            "Answer or clear them, or export under another name."
-        )
-    if waiting := [line for line, answer in answers.items() if answer.decision]:
-        raise InputError(
-            f"That would overwrite answers in {path} that were never imported: "
-            f"{len(waiting):,}, the first in row {waiting[0]}. {advice}"
-        )
+    for name, rows, answers in tabs:
+        if noted := [line for line, cells in rows.items() if cells.get("note", "").strip() and line not in answers]:
+            raise InputError(
+                f"That would overwrite notes in {path} that have no answer yet, the first in row {noted[0]} of {name}. "
+                "Answer or clear them, or export under another name."
+            )
+        if waiting := [line for line, answer in answers.items() if answer.decisions]:
+            raise InputError(
+                f"That would overwrite answers in {path} that were never imported: "
+                f"{len(waiting):,}, the first in row {waiting[0]} of {name}. {advice}"
+            )
 
 
 def _write(workbook: Any, queue: pl.DataFrame) -> None:

@@ -62,7 +62,7 @@ def search(registry: Registry, text: str) -> list[dict[str, Any]]:
     named = [one.nct_id for one in declared_ids(text)]
     found += registry.current_ids(named).values()
     terms = registry.lexicon.terms(text)
-    found += LexicalSearch(registry, terms).search(dict.fromkeys(terms, 1.0), _SEARCH_HITS)
+    found += LexicalSearch.of_registry(registry, terms).search(dict.fromkeys(terms, 1.0), _SEARCH_HITS)
     found = list(dict.fromkeys(found))[:_SEARCH_HITS]
     studies = registry.studies(found)
     return [summary_of(studies[nct_id]) for nct_id in found]
@@ -89,6 +89,10 @@ def _history(board: Board, row: Row) -> list[dict[str, Any]]:
         said = {name: getattr(one, name) for name in ("action", "nct_id", "decided_by", "decided_at", "note")}
         return said | {"is_undone": is_undone}
 
-    undone = [one for one in board.store.undone() if (one.list_name, one.record_key) == (row.list_name, row.record.key)]
+    undone = [
+        one
+        for one in board.store.undone()
+        if (one.list_name, one.record_key, one.pair) == (row.list_name, row.record.key, "")
+    ]
     both = [told(one, is_undone=False) for one in row.history.decisions] + [told(one, is_undone=True) for one in undone]
     return sorted(both, key=lambda one: one["decided_at"], reverse=True)

@@ -26,7 +26,8 @@ _REGISTRY_NUMBER = re.compile(
         NCI~20\d\d~\d{5} | ISRCTN_\d{8} | DRKS_\d{8} | U\d{4}~\d{4}~\d{4} | ACTRN_\d{14}
       | CHICTR(?:_\d{8,10}|~[A-Z]{2,4}~\d{8}) | CTRI/20\d\d/\d{2,3}/\d{6} | UMIN_\d{9} | JAPICCTI_\d{6}
       | JMA-IIA\d{5} | JRCT\w\d{9} | KCT_\d{7} | IRCT_\d{12,14}N\d{1,3} | PACTR_\d{15,16} | TCTR_\d{11}
-      | RBR-\w{6,7} | NTR_\d{3,4} | PER-\d{3}-\d\d | RPCEC_\d{8} | SLCTR/20\d\d/\d{3} | LBCTR_\d{10}
+      | RBR-\w{6,7} | NTR_\d{3,4} | NL-OMON\d{5} | PER-\d{3}-\d\d
+      | RPCEC_\d{8} | SLCTR/20\d\d/\d{3} | LBCTR_\d{10}
     ))(?!\d)""".replace("_", _GAP).replace("~", _DASH),
     re.VERBOSE | re.IGNORECASE,
 )

@@ -94,7 +94,7 @@ def histories(records: Sequence[Record], decisions: Sequence[Decision]) -> dict[
     """By record key."""
     found: defaultdict[str, DecisionHistory] = defaultdict(DecisionHistory)
     for decision, record in owners(records, decisions).items():
-        if record:
+        if record and not decision.pair:
             found[record.key].add(decision, record.title)
     return dict(found)
 

@@ -66,10 +66,10 @@ def in_words(candidate: Candidate, *, is_sure: bool, rests_on_id: bool = False) 
     doubted += ["only other sites"] * (not is_sure and candidate.contributions.get(local.site_listed, 0) < 0)
     if candidate.differs:
         rest = [what for what in agreed if what not in ("title", "treatments")]
-        return differences_in_words(candidate) + (f" They agree in {_series(rest)}." if rest else "")
-    sentence = f"Agrees in {_series(agreed)}" if agreed else "Some words agree"
+        return differences_in_words(candidate) + (f" They agree in {in_series(rest)}." if rest else "")
+    sentence = f"Agrees in {in_series(agreed)}" if agreed else "Some words agree"
     if doubted:
-        sentence += f", {'though' if is_sure else 'but'} the study has {_series(doubted)}"
+        sentence += f", {'though' if is_sure else 'but'} the study has {in_series(doubted)}"
     elif not is_sure:
         sentence += ", which is not enough to be sure"
     has_leftovers = any(candidate.evidence.get(kind, 0) >= _TELLING for kind in _LEFTOVERS)
@@ -79,7 +79,7 @@ def in_words(candidate: Candidate, *, is_sure: bool, rests_on_id: bool = False) 
 def leftovers_in_words(candidate: Candidate) -> str:
     sides = ("the record", candidate.contrast.only_mine), (candidate.nct_id, candidate.contrast.only_theirs)
     quoted = ((side, [f'"{phrase}"' for phrase in phrases]) for side, phrases in sides if phrases)
-    return "".join(f" Only {side} says {_series(phrases)}." for side, phrases in quoted)
+    return "".join(f" Only {side} says {in_series(phrases)}." for side, phrases in quoted)
 
 
 def what_it_is(candidate: Candidate) -> str:
@@ -94,5 +94,5 @@ def weight_by_group(candidate: Candidate) -> list[tuple[str, float]]:
     return sorted(totals.items(), key=lambda total: -abs(total[1]))
 
 
-def _series(items: list[str]) -> str:
+def in_series(items: list[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))

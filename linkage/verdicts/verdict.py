@@ -20,6 +20,9 @@ _SHARES_NUMBER = 0.3
 _WORTH_PROPOSING, _PLAIN_BY_TEXT = 0.2, 0.9
 _LIKELIER_THAN_NOT = 0.5
 _SINGLES_OUT = {identity.identifier_shared: _SHARES_NUMBER, identity.name_shared: 0.6, titles.title_cosine: 0.9}
+_SAME_REGISTRATION = {identity.identifier_shared: _SHARES_NUMBER, titles.title_cosine: 0.85}
+# In log-odds.
+_CLOSE = 3
 _FOREIGN = "The title is not in English, so its words say little about the registry's."
 
 
@@ -122,7 +125,9 @@ def _by_text(
         reason = f"No {'other ' if rejected else ''}study in the registry fits."
         return Verdict(decision=LinkDecision.NO_MATCH, best=best, probability=probability, reason=reason)
     reason = in_words(best, is_sure=decision == LinkDecision.LINKED)
-    if twin:
+    if decision == LinkDecision.REVIEW and (double := _double_of(best, remaining)):
+        reason = f"{_registered_twice(best, double)} {reason}"
+    elif twin:
         reason += f" Nothing in the record's title tells it from {twin.nct_id}."
     elif len(remaining) > 1 and chances.get(remaining[1].nct_id, 0) >= (probability or 1) / 4:
         reason += f" {remaining[1].nct_id} fits nearly as well."
@@ -148,6 +153,21 @@ def _twin_of(best: Candidate, others: Sequence[Candidate]) -> Candidate | None:
     return next((one for one in likely if one.evidence.get(titles.record_words_found, 0) >= _EVERY_WORD), None)
 
 
+def _double_of(study: Candidate, candidates: Sequence[Candidate]) -> Candidate | None:
+    """Another study, if both have the record's title or its protocol number, and nothing speaks against either."""
+
+    def fits(one: Candidate) -> bool:
+        has_it = any(one.evidence.get(kind, 0) >= least for kind, least in _SAME_REGISTRATION.items())
+        return has_it and one.score is not None and not one.differs
+
+    close = (one for one in candidates if one is not study and abs((one.score or 0) - (study.score or 0)) < _CLOSE)
+    return next(filter(fits, close), None) if fits(study) else None
+
+
+def _registered_twice(study: Candidate, double: Candidate) -> str:
+    return f"The trial may be registered twice: {study.nct_id} and {double.nct_id} both fit, and split the probability."
+
+
 def _audited(
     record: Record, by_text: Verdict, candidates: Sequence[Candidate], thresholds: Thresholds, rejected: Collection[str]
 ) -> Verdict:
@@ -170,6 +190,8 @@ def _audited(
         reason, status = f"{declared} is not in this snapshot of the registry.", IdStatus.UNKNOWN
     elif own:
         doubt = differences_in_words(own) or f"That does not fit the record well enough.{leftovers_in_words(own)}"
+        if double := _double_of(own, [one for one in candidates if one.nct_id not in rejected]):
+            doubt = _registered_twice(own, double)
         reason, status = f"{declared} is {what_it_is(own)}. {doubt}", IdStatus.CONFLICT
     else:
         reason, status = f"{declared} was rejected.", IdStatus.CONFLICT

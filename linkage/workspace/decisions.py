@@ -20,6 +20,12 @@ class Action(StrEnum):
     ACCEPT = "accept"
     REJECT = "reject"
     NO_MATCH = "no_match"
+    SAME = "same"
+    DIFFERENT = "different"
+
+
+ON_ONE_ROW = (Action.ACCEPT, Action.REJECT, Action.NO_MATCH)
+ON_A_PAIR = (Action.SAME, Action.DIFFERENT)
 
 
 def now() -> str:
@@ -32,6 +38,7 @@ class Decision:
 
     `last_seen` describes the row as of the latest run. `sheet` is when the review sheet that it came from was exported.
     `spot_check` is the study of the automatic link that was being checked, if the row was drawn at random.
+    "Same" and "different" are one decision on each of two rows, which have one `pair`.
     """
 
     list_name: str
@@ -49,6 +56,7 @@ class Decision:
     last_seen: str = field(default="", compare=False)
     sheet: str = ""
     spot_check: str = ""
+    pair: str = ""
 
     @classmethod
     def of(cls, cells: Mapping[str, Any]) -> Self:
@@ -73,11 +81,13 @@ class DecisionStore:
         self._path = path
 
     def add(self, decisions: Sequence[Decision], *, undoing: Sequence[Decision] = ()) -> int:
-        """All or none. Returns how many were not there already."""
+        """All or none. Returns how many were not there already, where a pair's two halves count as one."""
         with self._transaction() as connection:
-            added = connection.executemany(_INSERT, [[getattr(one, name) for name in COLUMNS] for one in decisions])
+            added = [
+                one for one in decisions if connection.execute(_INSERT, [getattr(one, n) for n in COLUMNS]).rowcount
+            ]
             connection.executemany(_UNDO, [(now(), *_identity(one)) for one in undoing])
-            return max(0, added.rowcount)
+            return counted(added)
 
     def undo(self, decision: Decision) -> None:
         self.add([], undoing=[decision])
@@ -131,6 +141,10 @@ class DecisionStore:
                 f"{self._path} is damaged: {error}. Move it out of the workspace and run again: "
                 "the decisions will be restored from the backups and the results."
             ) from error
+
+
+def counted(decisions: Sequence[Decision]) -> int:
+    return len({one.pair or at for at, one in enumerate(decisions)})
 
 
 def _identity(decision: Decision) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ OWN_NAMES = frozenset(
     | {"semantic", "sync", "backups"}
 )
 _SECONDS_TO_WAIT = 300
+_GROUP_ONLY = "To find duplicates without one, pass `match` --no-registry."
 
 
 class Workspace:
@@ -54,7 +55,7 @@ class Workspace:
 
     def how_to_start(self) -> str:
         sync = command_hint("sync", self.folder)
-        return f"`{sync}` fetches the registry, with no account. Or pass a download with --registry."
+        return f"`{sync}` fetches the registry, with no account. Or pass a download with --registry. " + _GROUP_ONLY
 
     def _start(self, create: bool) -> None:
         if not create:

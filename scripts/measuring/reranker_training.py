@@ -75,7 +75,7 @@ def study_examples(registry: Registry, count: int, excluded: Collection[str]) ->
 class _Maker:
     def __init__(self, studies: dict[str, _Study], registry: Registry) -> None:
         self._studies, self._lexicon, self._chance = studies, registry.lexicon, random.Random(0)
-        self._search = LexicalSearch(registry, self._lexicon.studies_with)
+        self._search = LexicalSearch.of_registry(registry, self._lexicon.studies_with)
         self._changes = WordChanges((title for study in studies.values() for title in study.titles), self._lexicon)
 
     def example(self, study: _Study) -> Example | None:

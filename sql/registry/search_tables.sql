@@ -39,7 +39,7 @@ FROM (SELECT nct_id, unnest(identifier_keys) AS key FROM entries) ORDER BY key;
 CREATE OR REPLACE TABLE sites AS
 SELECT *, count(DISTINCT city) OVER (PARTITION BY regexp_replace(lower(name), '[^a-z]', '', 'g')) > 20 AS is_anonymous
 FROM (
-    SELECT coalesce(place.name, '') AS name, coalesce(place.city, '') AS city, list(position) AS positions
+    SELECT coalesce(place.name, '') AS name, coalesce(place.city, '') AS city, list(position ORDER BY position) AS positions
     FROM (SELECT nct_id, unnest(coalesce(places, [{name: one, city: NULL, status: NULL} FOR one IN sites])) AS place FROM studies)
     JOIN positions USING (nct_id) GROUP BY ALL
 );

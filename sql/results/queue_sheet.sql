@@ -3,5 +3,6 @@ SELECT l.record_id, NULL::VARCHAR AS your_decision, NULL::VARCHAR AS note, l.tit
     l.registry_official_title, l.registry_sponsor, l.registry_phase, l.list_name, r.record_key,
     ?::VARCHAR AS exported_at
 FROM links l JOIN store.records r USING (list_name, row_number)
-WHERE l.decision = 'review' AND l.list_name = coalesce(?, l.list_name)
+JOIN store.runs run ON run.run_id = r.run_id
+WHERE l.decision = 'review' AND run.registry_studies > 0 AND l.list_name = coalesce(?, l.list_name)
 ORDER BY l.id_status <> 'conflict', l.probability DESC, l.list_name, l.row_number

@@ -54,6 +54,22 @@ CREATE TABLE store.site_studies (
     investigator VARCHAR, conditions VARCHAR, phase VARCHAR, sponsor VARCHAR
 );
 
+-- Across all the lists: the pairs of rows that are alike, each row's group, and the pairs that wait for a person.
+CREATE TABLE store.likenesses (
+    list_name VARCHAR, record_key VARCHAR, other_list_name VARCHAR, other_record_key VARCHAR,
+    chance DOUBLE, agreements VARCHAR[]
+);
+
+CREATE TABLE store.groups (
+    list_name VARCHAR, record_key VARCHAR, trial_group VARCHAR, named_on DATE, reason VARCHAR,
+    numbers VARCHAR[], publications VARCHAR[], is_paper BOOLEAN, is_review BOOLEAN
+);
+
+CREATE TABLE store.doubts (
+    list_name VARCHAR, record_key VARCHAR, other_list_name VARCHAR, other_record_key VARCHAR,
+    chance DOUBLE, reason VARCHAR
+);
+
 CREATE TABLE store.changes (
     run_id INTEGER, list_name VARCHAR, record_id VARCHAR, kind VARCHAR, nct_id VARCHAR, before VARCHAR, after VARCHAR
 );
@@ -79,5 +95,5 @@ CREATE TABLE store.decisions (
     list_name VARCHAR, record_id VARCHAR, action VARCHAR, nct_id VARCHAR, decided_by VARCHAR, decided_at VARCHAR,
     note VARCHAR, title VARCHAR, record_key VARCHAR,
     reference VARCHAR, former_record_id VARCHAR, former_record_key VARCHAR, declared_nct_id VARCHAR,
-    fingerprint VARCHAR, cells_digest VARCHAR, last_seen VARCHAR, sheet VARCHAR, spot_check VARCHAR
+    fingerprint VARCHAR, cells_digest VARCHAR, last_seen VARCHAR, sheet VARCHAR, spot_check VARCHAR, pair VARCHAR
 );

@@ -2,6 +2,16 @@
 CREATE VIEW runs AS
 SELECT * EXCLUDE (headers, is_first, registry, shape) FROM store.runs;
 
+-- Results of an earlier release have no groups until their next run.
+CREATE VIEW store.grouped AS
+SELECT r.list_name, r.record_key, r.record_id, r.row_number, r.title, v.nct_id, g.reason,
+    coalesce(g.trial_group, v.nct_id, 'T-' || left(md5(r.list_name || r.record_key), 10)) AS trial_group,
+    coalesce(g.numbers, [one FOR one IN [v.nct_id] IF one IS NOT NULL]) AS numbers,
+    coalesce(g.publications, []) AS publications, g.is_paper IS TRUE AS is_paper, g.is_review IS TRUE AS is_review
+FROM store.records r
+JOIN store.verdicts v USING (list_name, record_key)
+LEFT JOIN store.groups g USING (list_name, record_key);
+
 CREATE VIEW links AS
 SELECT r.list_name, r.record_id, v.decision, v.nct_id, v.best_nct_id, v.probability, v.declared_nct_id, v.id_status,
     r.title, s.title AS registry_title, v.title_score, v.criteria_score, v.outcome_score, v.reason, v.decided_by,
@@ -9,8 +19,9 @@ SELECT r.list_name, r.record_id, v.decision, v.nct_id, v.best_nct_id, v.probabil
     s.phase AS registry_phase, s.sponsor AS registry_sponsor, s.start_date AS registry_start_date,
     s.enrollment AS registry_enrollment,
     r.local_status, r.department, r.row_number, r.line, r.raw_text, r.run_id, map(run.headers, r.cells) AS input,
-    v.differences, v.probability_with_id
+    v.differences, v.probability_with_id, g.trial_group, g.reason AS group_reason
 FROM store.records r
+JOIN store.grouped g ON g.list_name = r.list_name AND g.record_key = r.record_key
 JOIN store.verdicts v ON v.list_name = r.list_name AND v.record_key = r.record_key
 JOIN store.runs run ON run.run_id = r.run_id
 LEFT JOIN store.studies s ON s.list_name = r.list_name AND s.nct_id = v.best_nct_id
@@ -47,6 +58,25 @@ ORDER BY s.list_name, record_in_review NULLS FIRST, s.nct_id;
 CREATE VIEW duplicates AS
 SELECT list_name, nct_id, record_id, row_number, title, count(*) OVER (PARTITION BY list_name, nct_id) AS copies
 FROM linked_trials QUALIFY copies > 1 ORDER BY list_name, nct_id, row_number;
+
+CREATE VIEW trials AS
+SELECT trial_group, min(nct_id) AS nct_id, first(title ORDER BY is_paper, nct_id IS NULL, title) AS title,
+    list_sort(list_distinct(flatten(list(numbers)))) AS registry_numbers,
+    count(*) AS records, count(*) FILTER (is_paper) AS paper_records,
+    list_sort(list_distinct(list(list_name))) AS lists,
+    list(list_name || ': ' || record_id ORDER BY list_name, row_number) AS record_ids,
+    coalesce(list_sort(list_distinct(list(title) FILTER (is_paper))), []) AS papers,
+    list_sort(list_distinct(flatten(list(publications)))) AS publications, bool_and(is_review) AS is_review
+FROM store.grouped GROUP BY trial_group ORDER BY trial_group;
+
+CREATE VIEW doubtful_pairs AS
+SELECT a.list_name, a.record_id, a.row_number, a.title, a.trial_group,
+    b.list_name AS other_list_name, b.record_id AS other_record_id, b.row_number AS other_row_number,
+    b.title AS other_title, b.trial_group AS other_trial_group, d.chance AS probability, d.reason
+FROM store.doubts d
+JOIN store.grouped a ON a.list_name = d.list_name AND a.record_key = d.record_key
+JOIN store.grouped b ON b.list_name = d.other_list_name AND b.record_key = d.other_record_key
+ORDER BY d.chance DESC NULLS FIRST, a.list_name, a.row_number, b.list_name, b.row_number;
 
 CREATE VIEW repairs AS
 SELECT r.list_name, r.record_id, r.row_number, r.line, p.field, p.kind, p.before, p.after
@@ -91,5 +121,5 @@ ORDER BY s.list_name, h.nct_id, h.changed_by;
 
 CREATE VIEW decisions AS
 SELECT list_name, record_id, action, nullif(nct_id, '') AS nct_id, decided_by,
-    left(decided_at, 26)::TIMESTAMP AS decided_at, note, title
+    left(decided_at, 26)::TIMESTAMP AS decided_at, note, title, nullif(pair, '') AS pair
 FROM store.decisions;

@@ -64,7 +64,8 @@ def test_another_night_runs_on_it(frozen):
     frozen.run("match", "--input", frozen.list)
     now = {record_id: (link["nct_id"], link["decided_by"]) for record_id, link in frozen.links().items()}
     assert now["S103"] == (NEOADJUVANT, "Trials office")
-    assert now == earlier | {"S114": ("NCT98328089", "model")}
+    # Those releases did not credit the person whose rejection had left a row open.
+    assert now == earlier | {"S108": (None, "Trials office"), "S114": ("NCT98328089", "model")}
     assert [run["decision_model"] for run in frozen.sql("FROM runs ORDER BY run_id")] == ["shipped", *["trained"] * 3]
     assert frozen.sql("FROM outcome_findings") == findings
 

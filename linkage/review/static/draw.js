@@ -8,10 +8,14 @@ export function element(tag, properties, ...children) {
 }
 
 export const tag = (text, kind = "") => element("span", { className: `tag ${kind}` }, text);
-const marked = (parts) => element("td", {}, ...parts.map(([text, differs]) => (differs ? element("mark", {}, text) : text)));
+export const marked = (parts) => element("td", {}, ...parts.map(([text, differs]) => (differs ? element("mark", {}, text) : text)));
 const percent = (chance) => (chance === null ? "" : chance < 0.005 ? " · <1%" : ` · ${Math.min(99, Math.round(100 * chance))}%`);
 const STATES = { linked: "Linked to", review: "To review", no_match: "No match" };
 const DEEDS = { accept: "accepted", reject: "rejected", no_match: "found no match" };
+
+export function say(text, failed = false) {
+  Object.assign(byId("message"), { textContent: text, className: failed ? "failed" : "" });
+}
 
 export function drawHits(studies, current, choose) {
   byId("hits").replaceChildren(...studies.map((study, at) =>

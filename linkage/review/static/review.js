@@ -1,14 +1,10 @@
 import { get, post, start } from "./api.js";
-import { byId, drawHits, drawRow } from "./draw.js";
+import { byId, drawHits, drawRow, say } from "./draw.js";
 import { drawList } from "./list.js";
 import { askName, filter, keepNote, noteOf, reviewer, setFilter } from "./memory.js";
 
 // Only `open` and `choose` change the row and the study, and both draw them. So a decision is about what is on screen.
 let row = null, study = null, isPicked = false, found = null, hits = [], busy = false, owed = null, listings = 0;
-
-function say(text, failed = false) {
-  Object.assign(byId("message"), { textContent: text, className: failed ? "failed" : "" });
-}
 
 // A gesture made while a row loads is dropped: it would decide a row that nobody has seen.
 const guarded = (action) => async (...given) => {
@@ -149,4 +145,7 @@ guarded(async () => {
   byId("filter").value = filter.words;
   await askName((await start()).suggested_name);
   await first();
-})();
+})().then(async () => {
+  const { waiting } = await get("pairs");
+  Object.assign(byId("pairs"), { hidden: !waiting, textContent: `One trial, or two? Doubtful pairs: ${waiting}` });
+});

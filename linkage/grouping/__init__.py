@@ -1,0 +1,1 @@
+"""Which rows, of any list, are about one trial."""

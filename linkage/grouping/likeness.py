@@ -1,0 +1,93 @@
+"""Comparing rows with each other, by the search and the evidence that link a row to a study."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from linkage.candidates.lexical import LexicalSearch
+from linkage.candidates.queries import word_queries
+from linkage.evidence import identity, titles
+from linkage.evidence.pairs import Pairs
+from linkage.evidence.table import QUICK, evidence_rows, evidence_table
+from linkage.grouping.member import Member, Place
+from linkage.profiles.items import Items
+from linkage.profiles.lexicon import Lexicon
+from linkage.profiles.profile import weigh_profiles
+from linkage.progress import in_batches
+from linkage.ranking.ranker import Ranker
+from linkage.records.profiling import trial_profiles
+from linkage.records.record import Trial
+from linkage.registry.study import WITHHELD
+from linkage.verdicts.reasons import agreements
+from linkage.weights import PAIR_MODEL
+from linkage.workspace.files import read_json
+
+# A grant or a drug's code looks like a protocol number, so a shared one never counts. Nor does a lead over other
+# rows, which a third copy of the trial would take away.
+KINDS = [k for k in QUICK if k.group != "lead" and k not in (identity.identifier_shared, identity.identifier_quoted)]
+WORTH_A_LOOK = 0.3
+_NEIGHBOURS = 8
+_SHARES_SOME_WORDS = 0.2
+_PAIRS_AT_ONCE = 20_000
+
+
+class Likeness(NamedTuple):
+    first: Place
+    second: Place
+    chance: float
+    agreements: list[str]
+
+
+def compare_rows(members: Sequence[Member], lexicon: Lexicon, ranker: Ranker | None = None) -> list[Likeness]:
+    """The pairs that are worth a look. Two rows that are both linked need no comparing."""
+    members, ranker = sorted(members, key=lambda one: one.order), ranker or Ranker(**read_json(PAIR_MODEL))
+    trials = [_comparable(one) for one in members]
+    profiles = trial_profiles(trials)
+    batch = weigh_profiles(profiles, lexicon, {})
+    unlinked = [at for at, one in enumerate(members) if not one.nct_id]
+    found = []
+    for some in in_batches("Comparing rows", _neighbours(trials, unlinked, profiles, lexicon), _PAIRS_AT_ONCE):
+        pairs = Pairs(batch, batch, *np.array(some).T)
+        pairs = pairs.only(np.flatnonzero(pairs[titles.title_cosine] >= _SHARES_SOME_WORDS))
+        if not len(pairs):
+            continue
+        one_way, back = (evidence_table(way, KINDS) for way in (pairs, Pairs(batch, batch, pairs.others, pairs.rows)))
+        chances = expit((ranker.scores(one_way) + ranker.scores(back)) / 2)
+        kept = np.flatnonzero(chances >= WORTH_A_LOOK)
+        for at, evidence in zip(kept, evidence_rows(one_way[kept]), strict=True):
+            places = members[pairs.rows[at]].place, members[pairs.others[at]].place
+            agreed = ["title"] * (evidence[titles.title_cosine] >= 3 * _SHARES_SOME_WORDS) + agreements(evidence)
+            found.append(Likeness(*places, round(float(chances[at]), 4), agreed))
+    return found
+
+
+def lexicon_of(members: Sequence[Member]) -> Lexicon:
+    """With no registry, the rows alone say how rare a word is and what it names. They know no drug's other names."""
+    profiles = trial_profiles(list({one.record.trial for one in members}))
+    in_titles = Items.of(profiles["title_stems"]).flat_map(str.split).sets()
+    treatments, conditions = (profiles[name].to_list() for name in ("treatments", "conditions"))
+    rows = [{*a, *b, *c} for a, b, c in zip(in_titles.to_list(), treatments, conditions, strict=True)]
+    return Lexicon(len(rows), Counter(term for row in rows for term in row), {}, {}, {})
+
+
+def _comparable(member: Member) -> Trial:
+    """Registry numbers have rules of their own. An abstract would make any short title seem to be found in it."""
+    trial = member.record.trial
+    if trial.title.lower().startswith(WITHHELD) or trial.short_title.lower().startswith(WITHHELD):
+        return Trial()
+    others = tuple(key for key in trial.identifiers if key not in member.numbers and key not in member.publications)
+    return replace(trial, identifiers=others, is_paper=False)
+
+
+def _neighbours(
+    trials: Sequence[Trial], wanted: Sequence[int], profiles: pl.DataFrame, lexicon: Lexicon
+) -> list[tuple[int, int]]:
+    stems = Items.of(profiles["title_stems"]).flat_map(str.split) | Items.of(profiles["acronym_stems"])
+    search = LexicalSearch.of_titles(stems.map(lexicon.term_of_stem), lexicon)
+    hits = ((at, search.search(word_queries(trials[at], lexicon)[0].weights, _NEIGHBOURS)) for at in wanted)
+    return sorted({(min(at, hit), max(at, hit)) for at, found in hits for hit in found if hit != at})

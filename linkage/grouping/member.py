@@ -1,0 +1,63 @@
+"""A row with the numbers that say which trial it is."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from linkage.records.numbers import numbers_in, registry_of
+from linkage.records.record import Record
+from linkage.text.identifiers import squeeze
+from linkage.text.normalise import fold
+
+Place = tuple[str, str]  # a list's name, and a record's key
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """`nct_id` is its link. `is_unchecked` says that the registry could not judge the NCT ID that the row gives.
+
+    `ruled_out` are the studies that people rejected for it, and `has_no_study` says that they found no match.
+    """
+
+    list_name: str
+    record: Record
+    nct_id: str | None = None
+    is_unchecked: bool = False
+    ruled_out: frozenset[str] = frozenset()
+    has_no_study: bool = False
+
+    @property
+    def place(self) -> Place:
+        return self.list_name, self.record.key
+
+    @cached_property
+    def order(self) -> tuple[str, ...]:
+        """By content, so that the order of rows and lists makes no difference."""
+        return fold(self.record.title), self.record.fingerprint, *self.place
+
+    @property
+    def name(self) -> str:
+        return f"{self.record.record_id} ({self.list_name})"
+
+    @cached_property
+    def own_numbers(self) -> set[str]:
+        """A row that is called by a registry number is that registration, and does not merely quote it."""
+        return set(map(squeeze, numbers_in(self.record.record_id)))
+
+    @cached_property
+    def numbers(self) -> dict[str, str]:
+        """By key. Of two from one registry, one is another trial's, and a paper that has two pools several trials."""
+        record = self.record
+        declared = [one.nct_id for one in record.declared if one.well_formed] if self.is_unchecked else []
+        sure = [*numbers_in(record.record_id), *filter(None, [self.nct_id])]
+        quoted = {squeeze(number): number for number in (*record.numbers, *declared) if number not in self.ruled_out}
+        counts = Counter(map(registry_of, quoted))
+        if record.trial.is_paper and (max(counts.values(), default=0) > 1 or len(record.declared) > 1):
+            quoted = {}
+        counts.update(map(registry_of, sure))
+        alone = {key: number for key, number in quoted.items() if counts[registry_of(key)] == 1}
+        return alone | {squeeze(number): number for number in sure}
+
+    @cached_property
+    def publications(self) -> set[str]:
+        return {key for key in self.record.trial.identifiers if key.startswith(("PMID:", "DOI:"))}

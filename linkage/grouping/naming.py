@@ -1,0 +1,41 @@
+"""What each group is called."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from linkage.grouping.member import Member, Place
+from linkage.text.identifiers import is_nct_id, squeeze
+from linkage.text.normalise import digest
+
+_UNNUMBERED = "T-"
+
+
+def name_groups(groups: Sequence[Sequence[Member]], former: Mapping[Place, str]) -> list[str]:
+    """Its NCT ID; or else the name that most of its rows had; or else a registry number, or a hash of a title."""
+    wishes = sorted(
+        (rank, -weight, group[0].order, name, at)
+        for at, group in enumerate(groups)
+        for rank, weight, name in _wishes(group, former)
+    )
+    names: dict[int, str] = {}
+    taken: set[str] = set()
+    for *_, name, at in wishes:
+        if at not in names and name not in taken:
+            names[at] = name
+            taken.add(name)
+    # Every wish may be taken, by groups that this one was once a part of.
+    return [names.get(at) or _UNNUMBERED + digest([one.order for one in group]) for at, group in enumerate(groups)]
+
+
+def _wishes(group: Sequence[Member], former: Mapping[Place, str]) -> Iterator[tuple[int, int, str]]:
+    links = Counter(one.nct_id for one in group if one.nct_id)
+    holders = Counter(key for one in group for key in one.numbers)
+    written = {key: number for one in group for key, number in one.numbers.items()}
+    yield from ((0, count, nct_id) for nct_id, count in links.items())
+    yield from ((1, count, key) for key, count in holders.items() if is_nct_id(key))
+    for name, count in Counter(filter(None, (former.get(one.place) for one in group))).items():
+        if name.startswith(_UNNUMBERED) or squeeze(name) in holders:
+            yield 2, count, name
+    yield from ((3, count, written[key]) for key, count in holders.items())
+    for rank, parts in enumerate((group[0].order[:1], group[0].order[:2]), 4):
+        yield rank, 0, _UNNUMBERED + digest(*parts)[:10]

@@ -1,0 +1,94 @@
+"""Doubtful pairs as a tab of the review spreadsheet."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from linkage.errors import InputError
+from linkage.results.deciding import ListRow, make_ruling
+from linkage.results.output import write_sheet
+from linkage.results.safekeeping import whole_store
+from linkage.results.store import reading
+from linkage.review.answer_files import Answer, Cells, each_row, record_meant, with_sightings
+from linkage.verdicts.following import RowFinder
+from linkage.verdicts.history import owners, row_finder
+from linkage.workspace.decisions import Action, Decision
+from linkage.workspace.layout import Workspace
+
+PAIRS_TAB = "Pairs"
+_SIDES = ("", "other_")
+PAIR_COLUMNS = (
+    *(side + name for side in _SIDES for name in ("list_name", "record_key", "title")),
+    "your_decision",
+    "exported_at",
+)
+_ANSWERS = {
+    **dict.fromkeys(("same", "thesame", "sametrial", "yes", "y"), Action.SAME),
+    **dict.fromkeys(("different", "differenttrials", "notthesame", "no", "n"), Action.DIFFERENT),
+}
+
+
+def write_pairs(workbook: Any, pairs: pl.DataFrame, finders: Mapping[str, RowFinder]) -> None:
+    pairs = with_sightings(with_sightings(pairs, finders), finders, "other_")
+    sheet, position = write_sheet(workbook, pairs, PAIRS_TAB), pairs.columns.index
+    choices = {"validate": "list", "source": ["same", "different"], "show_error": False}
+    sheet.data_validation(1, position("your_decision"), pairs.height, position("your_decision"), choices)
+    sheet.set_column(position("last_seen"), position("other_last_seen"), options={"hidden": True})
+
+
+def read_pair_answers(
+    workspace: Workspace, path: Path, rows: Sequence[tuple[int, Cells]], by: str
+) -> dict[int, Answer]:
+    """By row of the tab. An answer gives way to what was said of it since the export, except in the same sheet."""
+    answered = [row for row in rows if row[1]["your_decision"].strip()]
+    if not answered:
+        return {}
+    store = whole_store(workspace)
+    with reading(workspace) as results:
+        finders = {name: row_finder(results.records(name)) for name in results.list_names()}
+    made, in_force = _by_pair(store.history(), finders), set(store.in_force())
+
+    def read(cells: Cells) -> Answer:
+        if not (action := _ANSWERS.get(re.sub(r"[\W_]", "", cells["your_decision"].lower()))):
+            raise InputError(f"'{cells['your_decision']}' should be same or different. Remarks go in `note`.")
+        two = [
+            _row_meant(finders, {k.removeprefix(side): v for k, v in cells.items() if k.startswith(side)})
+            for side in _SIDES
+        ]
+        sheet = cells["exported_at"]
+        since = [one for one in made[frozenset((r.list_name, r.record.key) for r in two)] if one.decided_at > sheet]
+        standing = [one for one in since if one in in_force]
+        if standing and standing[-1].action == action:
+            return Answer()
+        if any(one.action == action for one in since):
+            return Answer(overtaken="was imported before and has been changed since")
+        if others := [one for one in standing if one.sheet != sheet]:
+            return Answer(overtaken=f"was decided by {others[-1].decided_by} on {others[-1].decided_at[:10]}")
+        return Answer(
+            [replace(one, sheet=sheet) for one in make_ruling(two, action, by=by, note=cells.get("note", ""))]
+        )
+
+    return dict(zip((line for line, _ in answered), each_row(path, answered, read), strict=True))
+
+
+def _row_meant(finders: Mapping[str, RowFinder], cells: Cells) -> ListRow:
+    name = cells["list_name"]
+    return ListRow(name, record_meant(finders, cells), finders[name])
+
+
+def _by_pair(
+    history: Sequence[Decision], finders: Mapping[str, RowFinder]
+) -> defaultdict[frozenset[tuple[str, str]], list[Decision]]:
+    halves, places = [one for one in history if one.pair], defaultdict(set)
+    for name, finder in finders.items():
+        for half, row in owners(finder.records, [one for one in halves if one.list_name == name]).items():
+            places[half.pair].add((name, row.key if row else ""))
+    made = defaultdict(list)
+    for half in halves:
+        made[frozenset(places[half.pair])].append(half)
+    return made
