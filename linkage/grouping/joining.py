@@ -104,7 +104,10 @@ class _Joiner:
     def same_paper(self, one: Member, other: Member, key: str) -> tuple[str, str]:
         """All the abstracts of a conference may have one DOI."""
         pmids = [{key for key in row.publications if key.startswith("PMID:")} for row in (one, other)]
-        is_doubtful = not pmids[0] & pmids[1] and (all(pmids) or self._wordings.are_unrelated(one, other))
+        are_papers = one.record.trial.is_paper and other.record.trial.is_paper
+        is_doubtful = not pmids[0] & pmids[1] and (
+            all(pmids) or (are_papers and self._wordings.are_unrelated(one, other))
+        )
         obstacle = "they seem to be two papers." if is_doubtful else clashing_numbers(*self._groups(one, other))
         return f"Shares {_literal(key)} with {{}}.", obstacle
 

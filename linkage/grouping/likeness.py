@@ -1,5 +1,6 @@
 """Comparing rows with each other, by the search and the evidence that link a row to a study."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,16 +24,20 @@ from linkage.ranking.ranker import Ranker
 from linkage.records.profiling import trial_profiles
 from linkage.records.record import Trial
 from linkage.registry.study import WITHHELD
+from linkage.text.identifiers import squeeze
 from linkage.verdicts.reasons import agreements
 from linkage.weights import PAIR_MODEL
 from linkage.workspace.files import read_json
 
-# A grant or a drug's code looks like a protocol number, so a shared one never counts. Nor does a lead over other
-# rows, which a third copy of the trial would take away.
+# Shared numbers are weighed apart, and a lead over other rows would be lost to a third copy of the trial.
 KINDS = [k for k in QUICK if k.group != "lead" and k not in (identity.identifier_shared, identity.identifier_quoted)]
 WORTH_A_LOOK = 0.3
 _NEIGHBOURS = 8
 _SHARES_SOME_WORDS = 0.2
+_SHARES_MOST_WORDS = 0.6
+# In log-odds. Some grants look like protocol numbers, so one can only tip a pair that is likely without it.
+_PROTOCOL_NUMBER_WORTH = 1.3
+_GRANT = re.compile(r"\d?[A-Z][A-Z\d]\d[A-Z]{2}\d{6}|GRANT|AWARD|FUND")
 _PAIRS_AT_ONCE = 20_000
 
 
@@ -43,25 +48,27 @@ class Likeness(NamedTuple):
     agreements: list[str]
 
 
-def compare_rows(members: Sequence[Member], lexicon: Lexicon, ranker: Ranker | None = None) -> list[Likeness]:
+def compare_rows(members: Sequence[Member], lexicon: Lexicon) -> list[Likeness]:
     """The pairs that are worth a look. Two rows that are both linked need no comparing."""
-    members, ranker = sorted(members, key=lambda one: one.order), ranker or Ranker(**read_json(PAIR_MODEL))
+    members, ranker = sorted(members, key=lambda one: one.order), Ranker(**read_json(PAIR_MODEL))
     trials = [_comparable(one) for one in members]
     profiles = trial_profiles(trials)
     batch = weigh_profiles(profiles, lexicon, {})
     unlinked = [at for at, one in enumerate(members) if not one.nct_id]
-    found = []
+    found, protocols = [], list(map(_protocol_numbers, trials))
     for some in in_batches("Comparing rows", _neighbours(trials, unlinked, profiles, lexicon), _PAIRS_AT_ONCE):
         pairs = Pairs(batch, batch, *np.array(some).T)
         pairs = pairs.only(np.flatnonzero(pairs[titles.title_cosine] >= _SHARES_SOME_WORDS))
         if not len(pairs):
             continue
         one_way, back = (evidence_table(way, KINDS) for way in (pairs, Pairs(batch, batch, pairs.others, pairs.rows)))
-        chances = expit((ranker.scores(one_way) + ranker.scores(back)) / 2)
+        are_alike = pairs[titles.title_cosine] >= _SHARES_MOST_WORDS
+        shares = are_alike & [bool(protocols[a] & protocols[b]) for a, b in zip(pairs.rows, pairs.others, strict=True)]
+        chances = expit((ranker.scores(one_way) + ranker.scores(back)) / 2 + _PROTOCOL_NUMBER_WORTH * shares)
         kept = np.flatnonzero(chances >= WORTH_A_LOOK)
         for at, evidence in zip(kept, evidence_rows(one_way[kept]), strict=True):
             places = members[pairs.rows[at]].place, members[pairs.others[at]].place
-            agreed = ["title"] * (evidence[titles.title_cosine] >= 3 * _SHARES_SOME_WORDS) + agreements(evidence)
+            agreed = ["title"] * int(are_alike[at]) + ["protocol number"] * int(shares[at]) + agreements(evidence)
             found.append(Likeness(*places, round(float(chances[at]), 4), agreed))
     return found
 
@@ -82,6 +89,13 @@ def _comparable(member: Member) -> Trial:
         return Trial()
     others = tuple(key for key in trial.identifiers if key not in member.numbers and key not in member.publications)
     return replace(trial, identifiers=others, is_paper=False)
+
+
+def _protocol_numbers(trial: Trial) -> set[str]:
+    """Digits alone are often a grant's, and a code that the title or the treatments have is a drug's."""
+    named = squeeze(" ".join((*trial.titles, trial.interventions))) if trial.identifiers else ""
+    codes = (key for key in trial.identifiers if not (key.isdigit() or key.isalpha()))
+    return {key for key in codes if key not in named and not _GRANT.search(key)}
 
 
 def _neighbours(
