@@ -11,10 +11,12 @@ from linkage.differences.statement import Statement
 from linkage.differences.swaps import Gap, Swap, gaps, unshared
 from linkage.differences.title import NOT, Title, Word
 from linkage.differences.usage import WordUsage
+from linkage.text.words import stems
 
 Quotes = tuple[str, str]
 
 _NEGATING = (NOT, "un", "in")
+_SIGNS = set(stems("positive negative"))
 _LONGEST, _LONGEST_NAME, _QUOTED_AROUND = 3, 7, 2
 # Titles that differ in many other words were worded apart, and then any word may stand for any other.
 _FEW_OTHER_WORDS, _SOME_OTHER_WORDS = 1, 4
@@ -52,6 +54,10 @@ class Wording:
             x, y = (b.term, d.term) if a.term == c.term else (a.term, c.term)
             # "Mild to moderate" takes in "moderate".
             is_range = any(two in pairs for two in ((x, y), (y, x)) for pairs in (my_pairs, their_pairs))
+            # In "HR-positive, HER2-negative advanced cancer", each sign belongs to the word before it.
+            has_both_signs = {x, y} == _SIGNS and any(side.title_terms >= _SIGNS for side in (self.mine, self.theirs))
+            if has_both_signs and b.term == d.term:
+                continue
             if not is_range and (self._negates(x, y) or self._are_on_one_scale(x, y) or _are_labels(x, y)):
                 yield first.quote(a.start, b.end), second.quote(c.start, d.end)
 

@@ -63,9 +63,9 @@ def weigh_institution(
     institution = learn_institution(known.values(), registry, options)
     linked = [(record.trial, known[confirmed[record.key]]) for record in records if record.key in confirmed]
     institution = replace(institution, is_known_by_its_people=options.learn and local.share_investigators(linked))
-    trials = {record.key: record.trial for record in records if institution or record.trial.investigator}
     # A paper's authors count without an institution.
-    has_worth = bool(institution) or any(trial.is_paper for trial in trials.values())
+    has_worth = bool(institution) or any(record.trial.is_paper for record in records)
+    trials = {record.key: record.trial for record in records if has_worth or record.trial.investigator}
     rivals = _rivals(candidates, confirmed) if has_worth else []
     pairs = sorted(
         {(key, one.nct_id) for key in trials for one in candidates[key] if one.score is not None} | {*rivals}

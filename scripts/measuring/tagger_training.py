@@ -1,8 +1,11 @@
 """Trains the tagger of primary outcomes, and measures it on documents that it never saw."""
 
 import json
+import random
 import tempfile
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +20,14 @@ from scripts.measuring.benchmark_lists import is_for_testing
 
 _SETTINGS = {"c1": 0.05, "c2": 1.0, "max_iterations": 150, "feature.possible_states": True}
 _SMALLEST_WEIGHT = 0.005
+# The marked sentences are mostly long ones from methods sections. Abstracts are terser, and they report results too.
+_OPENINGS = """The primary outcome was; The primary end point was; The primary endpoint is; Primary outcomes included;
+    Primary outcome :; Main outcome measures :; The primary efficacy end point was; Our primary outcome will be"""
+_RESULTS = """met; not met; reached by 41 patients; achieved in 62 % of participants; similar in both groups;
+    observed in 12 patients and 19 controls; significantly lower with treatment than with placebo; not different
+    between the groups; higher in the intervention arm; comparable; available for 204 women; analysed by intention to
+    treat; assessed by blinded staff; significantly improved; more frequent in the control group"""
+_SHORT_OUTCOMES, _MOST_WORDS = 300, 8
 
 
 class Sentence(NamedTuple):
@@ -38,9 +49,22 @@ def read_sentences(path: Path) -> list[Sentence]:
     return sentences
 
 
+def terse_sentences(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Made up: marked outcomes after a bare opening, and results that name none."""
+    chance, openings = random.Random(0), [opening.split() for opening in _OPENINGS.split(";")]
+    runs = (groupby(zip(one.inside, one.words, strict=True), itemgetter(0)) for one in sentences)
+    outcomes = [[word for _, word in run] for each in runs for is_inside, run in each if is_inside]
+    short = [words for words in outcomes if len(words) <= _MOST_WORDS]
+    made = [(chance.choice(openings), words, 1) for words in chance.sample(short, min(len(short), _SHORT_OUTCOMES))]
+    made += [
+        (opening, result.split(), 0) for opening in openings if opening[-1] == "was" for result in _RESULTS.split(";")
+    ]
+    return [Sentence("", True, [*a, *b, "."], [0] * len(a) + [tag] * len(b) + [0]) for a, b, tag in made]
+
+
 def fit(sentences: Sequence[Sentence]) -> Tagger:
     trainer, reader = pycrfsuite.Trainer(params=_SETTINGS, verbose=False), pycrfsuite.Tagger()
-    for one in sentences:
+    for one in (*sentences, *terse_sentences(sentences)):
         if one.is_announced:
             trainer.append(list(features_of(one.words)), list(map(str, one.inside)))
     with tempfile.TemporaryDirectory() as folder:

@@ -176,3 +176,11 @@ def test_what_would_not_go_unsaid():
 def test_no_title_differs_from_itself(words):
     title = " ".join(words)
     assert differences(title, title) == []
+
+
+def test_a_sign_belongs_to_the_word_before_it():
+    both = "Velotinib in HR-positive, HER2-negative advanced breast cancer"
+    assert not differences("Velotinib in HR-positive advanced breast cancer", both)
+    assert differences("Velotinib in HER2-positive advanced breast cancer", both) == [
+        ("HER2-positive", "HER2-negative")
+    ]

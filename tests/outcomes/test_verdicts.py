@@ -22,11 +22,14 @@ CASES = [
     (BOTH, "", "", "overall survival and progression-free survival", "none", ""),
     ("Disease-free survival || Overall survival", "", "", "DFS and OS", "none", ""),
     (BOTH, "", "", "Overall survival", "major", "omitted"),
+    ("Overall survival", "", "", "Disease-free survival", "major", "new,omitted"),
+    ("Shortness of breath", "", "", "Dyspnoea", "none", ""),
     ("Pain level", "", "", ISRCTN, "major", "new,omitted"),
     ("Roland-Morris score", "", "", ISRCTN, "none", ""),
     ("Time to deterioration [Time Frame: fourteen days]", "", "", EU, "minor", "time_frame_changed"),
     ("Myocardial infarction", "", "The primary outcome was heart attack.", "", "none", ""),
     ("Mortality", "", "Mortality was lower with zinc than with placebo.", "", "unclear", ""),
+    ("Mortality", "", "The primary outcome was similar in the two arms.", "", "unclear", ""),
     ("", "", "The primary outcome was mortality.", "", "unclear", ""),
     (
         "Mortality [Time Frame: 28 days] Death from any cause. Counted at the ward.",
@@ -45,7 +48,7 @@ def test_compare_gives_each_row_its_verdict(tmp_path):
     said = run("outcomes", "compare", "--input", source, "--output", tmp_path / "out.csv").stderr
     rows = read_csv(tmp_path / "out.csv")
     assert [(row["verdict"], row["changes"]) for row in rows] == [case[4:] for case in CASES]
-    assert [rows[at]["reported_primary"] for at in (5, 9)] == [
+    assert [rows[at]["reported_primary"] for at in (7, 12)] == [
         "Time to deterioration [Day 90]",
         "length of hospital stay",
     ]

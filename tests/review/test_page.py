@@ -1,7 +1,7 @@
 import requests
 from playwright.sync_api import expect
 
-from tests.helpers import COHORT_A, COHORT_B, HOSTILE, NEOADJUVANT, VELOTINIB, VERITY, append, edit, write_table
+from tests.helpers import COHORT_A, COHORT_B, HOSTILE, NEOADJUVANT, ROOT, VELOTINIB, VERITY, append, edit, write_table
 
 
 def shows(page, record_id):
@@ -216,3 +216,20 @@ def test_the_first_releases_requests_work_from_this_origin_alone(site):
     assert site.decisions() == []
     assert (post(own), len(site.decisions())) == (200, 1)
     assert (post(own, "undo"), site.decisions()) == (200, [])
+
+
+def test_a_doubtful_pair_is_settled_on_its_page(site, visit):
+    site.office.run("match", "--input", ROOT / "data/search.csv")
+    ana, ben = visit("Ana"), visit("Ben")
+    for page in (ana, ben):
+        page.click("#pairs")
+        expect(page.locator("#reason")).to_contain_text('says "extension"')
+    ana.keyboard.type("a")
+    says(ana, "Saved")
+    ben.keyboard.type("d")
+    says(ben, "has been settled")
+    site.links()
+    assert len(site.office.sql("FROM trials WHERE records = 3 AND nct_id IS NULL")) == 1
+    ana.keyboard.type("u")
+    expect(ana.locator("#left")).to_have_text("1 pair to review")
+    assert site.decisions() == []
