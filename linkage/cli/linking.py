@@ -1,6 +1,7 @@
 """The commands of the nightly job."""
 
 import json
+import shlex
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -71,9 +72,11 @@ def _in_full(summary: dict[str, Any], workspace: Path, output: Path | None) -> l
     from linkage.results.summary import in_lines
 
     missing, counts, has_registry = summary["missing_from_list"], summary["prisma"], bool(summary["registry_studies"])
+    are_papers = summary["decision_model"] == "papers"
     steps = {
         "Settle the doubtful rows:": "review" * bool((summary["review"] and has_registry) or counts["pairs_to_review"]),
-        "See the IDs to correct:": "sql ids-to-correct" * has_registry,
+        "See the IDs to correct:": "sql ids-to-correct" * (has_registry and not are_papers),
+        "Check the papers' outcomes:": f"outcomes audit --list {shlex.quote(summary['list_name'])}" * are_papers,
         "See the rows of one trial:": "sql same-trial" * bool(counts["duplicates"]),
         f"Open studies not listed ({missing:,}):": "sql missing-from-list" * bool(missing),
     }

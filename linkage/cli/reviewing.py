@@ -118,7 +118,9 @@ def decide(
     subject, is_on_pair = find(record_id, list_name, row), not set(actions).isdisjoint(ON_A_PAIR)
     lists = {subject.list_name}
     if undo:
-        lists = deciding.undo_latest(space, subject)
+        undone = deciding.undo_latest(space, subject)
+        lists, is_on_pair = {one.list_name for one in undone}, bool(undone[0].pair)
+        click.echo(f"Undone: {undone[0].action} {undone[0].nct_id}".strip() + ".", err=True)
     elif reattach:
         deciding.reattach(space, subject, reattach, by=by, note=note)
     elif is_on_pair:

@@ -62,7 +62,7 @@ def contrast(mine: Statement, theirs: Statement) -> Contrast:
     # A record that has a sub-study's own title is that sub-study. An access programme may borrow its trial's title.
     is_own_title = _likeness(*closest) == 1 and not mine.offshoots
     found += _offshoots(mine, theirs, (_ACCESS,) if is_own_title else _OF_PAPERS if is_reworded else _OFFSHOOTS)
-    found += _published_too_early(mine, theirs)
+    found += _years_apart(mine, theirs)
     found += [("completed", "withdrawn")] if mine.is_completed and theirs.is_withdrawn else []
     distinct: list[Difference] = []
     for quotes in found:
@@ -84,11 +84,13 @@ def _offshoots(mine: Statement, theirs: Statement, tags: Sequence[str]) -> Itera
             yield a.get(tag, ""), b.get(tag, "")
 
 
-def _published_too_early(paper: Statement, study: Statement) -> Iterator[Quotes]:
+def _years_apart(paper: Statement, study: Statement) -> Iterator[Quotes]:
     """Only a protocol comes out before its trial begins, and not long before."""
     is_protocol = any(_PROTOCOL.search(title.folded) for title in paper.titles)
     if paper.published and study.started and paper.published + _YEARS_OF_PLANNING * is_protocol < study.started:
         yield f"published in {paper.published}", f"began in {study.started}"
+    elif paper.is_paper and paper.started and study.started and abs(paper.started - study.started) > _YEARS_OF_PLANNING:
+        yield f"began in {paper.started}", f"began in {study.started}"
 
 
 def _on_facet(facet: Facet, mine: Statement, theirs: Statement) -> Iterator[Quotes]:

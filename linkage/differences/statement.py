@@ -32,7 +32,7 @@ class Statement:
     """`listed` has the treatments, keywords and acronym. `is_access` marks a programme that is no trial.
 
     `turns_away` has the facets' values that a study's limits of age and sex rule out, each with that limit in words.
-    `published` is a paper's year, and `started` a study's.
+    `published` is a paper's year, and `started` the year in which a study or a paper's recruitment began.
     """
 
     titles: list[Title]
@@ -65,6 +65,7 @@ class Statement:
                 is_completed=source.is_completed,
                 is_paper=source.is_paper,
                 published=source.published,
+                started=source.start_date.year if source.start_date and source.is_paper else None,
             )
         other_names = (other["name"] for other in source.other_names)
         return cls(

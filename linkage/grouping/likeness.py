@@ -1,6 +1,5 @@
 """Comparing rows with each other, by the search and the evidence that link a row to a study."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +14,7 @@ from linkage.candidates.queries import word_queries
 from linkage.evidence import identity, titles
 from linkage.evidence.pairs import Pairs
 from linkage.evidence.table import QUICK, evidence_rows, evidence_table
-from linkage.grouping.member import Member, Place
+from linkage.grouping.member import Member, Place, telling_terms
 from linkage.profiles.items import Items
 from linkage.profiles.lexicon import Lexicon
 from linkage.profiles.profile import weigh_profiles
@@ -24,7 +23,7 @@ from linkage.ranking.ranker import Ranker
 from linkage.records.profiling import trial_profiles
 from linkage.records.record import Trial
 from linkage.registry.study import WITHHELD
-from linkage.text.identifiers import squeeze
+from linkage.text.words import stems
 from linkage.verdicts.reasons import agreements
 from linkage.weights import PAIR_MODEL
 from linkage.workspace.files import read_json
@@ -37,7 +36,7 @@ _SHARES_SOME_WORDS = 0.2
 _SHARES_MOST_WORDS = 0.6
 # In log-odds. Some grants look like protocol numbers, so one can only tip a pair that is likely without it.
 _PROTOCOL_NUMBER_WORTH = 1.3
-_GRANT = re.compile(r"\d?[A-Z][A-Z\d]\d[A-Z]{2}\d{6}|GRANT|AWARD|FUND")
+_FEWEST_TELLING_WORDS = 2
 _PAIRS_AT_ONCE = 20_000
 
 
@@ -55,7 +54,7 @@ def compare_rows(members: Sequence[Member], lexicon: Lexicon) -> list[Likeness]:
     profiles = trial_profiles(trials)
     batch = weigh_profiles(profiles, lexicon, {})
     unlinked = [at for at, one in enumerate(members) if not one.nct_id]
-    found, protocols = [], list(map(_protocol_numbers, trials))
+    found, protocols = [], [one.protocols for one in members]
     for some in in_batches("Comparing rows", _neighbours(trials, unlinked, profiles, lexicon), _PAIRS_AT_ONCE):
         pairs = Pairs(batch, batch, *np.array(some).T)
         pairs = pairs.only(np.flatnonzero(pairs[titles.title_cosine] >= _SHARES_SOME_WORDS))
@@ -85,17 +84,11 @@ def lexicon_of(members: Sequence[Member]) -> Lexicon:
 def _comparable(member: Member) -> Trial:
     """Registry numbers have rules of their own. An abstract would make any short title seem to be found in it."""
     trial = member.record.trial
-    if trial.title.lower().startswith(WITHHELD) or trial.short_title.lower().startswith(WITHHELD):
+    is_withheld = any(title.lower().startswith(WITHHELD) for title in trial.titles)
+    if is_withheld or len(telling_terms(stems(" ".join(trial.titles)))) < _FEWEST_TELLING_WORDS:
         return Trial()
     others = tuple(key for key in trial.identifiers if key not in member.numbers and key not in member.publications)
     return replace(trial, identifiers=others, is_paper=False)
-
-
-def _protocol_numbers(trial: Trial) -> set[str]:
-    """Digits alone are often a grant's, and a code that the title or the treatments have is a drug's."""
-    named = squeeze(" ".join((*trial.titles, trial.interventions))) if trial.identifiers else ""
-    codes = (key for key in trial.identifiers if not (key.isdigit() or key.isalpha()))
-    return {key for key in codes if key not in named and not _GRANT.search(key)}
 
 
 def _neighbours(

@@ -1,15 +1,30 @@
 """A row with the numbers that say which trial it is."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from linkage.differences.usage import shipped_usage
+from linkage.profiles.facets import FACETS
 from linkage.records.numbers import numbers_in, registry_of
 from linkage.records.record import Record
 from linkage.text.identifiers import squeeze
 from linkage.text.normalise import fold
+from linkage.text.words import stems
 
 Place = tuple[str, str]  # a list's name, and a record's key
+
+# Placeholders are one digit repeated, or a DOI of no publisher.
+_PUBLICATION = re.compile(r"PMID:(?!(\d)\1+$|12345678$)\d+|DOI:(?!10\.0+/).+")
+_GRANT = re.compile(r"\d?[A-Z][A-Z\d]\d[A-Z]{2}\d{6}|GRANT|AWARD|FUND")
+_OF_ANY_TRIAL = frozenset(
+    stems(
+        """study trial protocol randomised controlled clinical pilot double single blind placebo multicentre open label
+        results safety efficacy effect prospective phase1 phase2 phase3 phase4"""
+    )
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +32,7 @@ class Member:
     """`nct_id` is its link. `is_unchecked` says that the registry could not judge the NCT ID that the row gives.
 
     `ruled_out` are the studies that people rejected for it, and `has_no_study` says that they found no match.
+    `leans_to` is the best candidate of a row that is not linked, and `differs` says that they contradict each other.
     """
 
     list_name: str
@@ -25,6 +41,8 @@ class Member:
     is_unchecked: bool = False
     ruled_out: frozenset[str] = frozenset()
     has_no_study: bool = False
+    leans_to: str | None = None
+    differs: bool = False
 
     @property
     def place(self) -> Place:
@@ -60,4 +78,22 @@ class Member:
 
     @cached_property
     def publications(self) -> set[str]:
-        return {key for key in self.record.trial.identifiers if key.startswith(("PMID:", "DOI:"))}
+        return {key for key in self.record.trial.identifiers if _PUBLICATION.fullmatch(key)}
+
+    @cached_property
+    def protocols(self) -> set[str]:
+        """Digits alone are often a grant's, and a code that the title or the treatments have is a drug's."""
+        trial = self.record.trial
+        codes = {key for key in trial.identifiers if key.isalnum() and not (key.isdigit() or key.isalpha())}
+        named = squeeze(" ".join((self.record.record_id, *trial.titles, trial.interventions))) if codes else ""
+        return {key for key in codes - self.numbers.keys() if key not in named and not _GRANT.search(key)}
+
+    def claim_to(self, key: str) -> tuple[bool, bool, bool]:
+        """The registration itself has the best claim to a number, and an extension that quotes it the weakest."""
+        is_offshoot = bool(FACETS["offshoot"].mentions(self.order[0]))
+        return key in self.own_numbers, not is_offshoot, not self.record.trial.is_paper
+
+
+def telling_terms(terms: Iterable[str]) -> set[str]:
+    """Without those that any trial's title may have."""
+    return set(terms) - shipped_usage().loose - _OF_ANY_TRIAL

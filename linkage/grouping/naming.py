@@ -8,6 +8,8 @@ from linkage.text.identifiers import is_nct_id, squeeze
 from linkage.text.normalise import digest
 
 _UNNUMBERED = "T-"
+# The rank of a number to which the group has the weakest claim. The lowest rank is granted first.
+_BY_NUMBER = 6
 
 
 def name_groups(groups: Sequence[Sequence[Member]], former: Mapping[Place, str]) -> list[str]:
@@ -36,6 +38,9 @@ def _wishes(group: Sequence[Member], former: Mapping[Place, str]) -> Iterator[tu
     for name, count in Counter(filter(None, (former.get(one.place) for one in group))).items():
         if name.startswith(_UNNUMBERED) or squeeze(name) in holders:
             yield 2, count, name
-    yield from ((3, count, written[key]) for key, count in holders.items())
-    for rank, parts in enumerate((group[0].order[:1], group[0].order[:2]), 4):
+    claims = {key: max(one.claim_to(key) for one in group if key in one.numbers) for key in holders}
+    yield from (
+        (_BY_NUMBER - 2 * claims[key][0] - claims[key][1], count, written[key]) for key, count in holders.items()
+    )
+    for rank, parts in enumerate((group[0].order[:1], group[0].order[:2]), _BY_NUMBER + 1):
         yield rank, 0, _UNNUMBERED + digest(*parts)[:10]

@@ -6,7 +6,8 @@ from itertools import product
 
 from linkage.differences.finding import Difference, contrast
 from linkage.differences.statement import Statement
-from linkage.grouping.member import Member
+from linkage.grouping.member import Member, telling_terms
+from linkage.institution.people import people_in
 from linkage.profiles.lexicon import Lexicon
 from linkage.records.numbers import registry_of
 from linkage.records.record import Trial
@@ -15,6 +16,7 @@ from linkage.records.titles import is_foreign
 # Larger groups are copies and papers of one trial, and more of them would say nothing new.
 _MOST_WORDINGS = 12
 _RELATED = 0.2
+_SERIAL = 2
 _OFFSHOOTS = ("offshoot=extension", "offshoot=substudy")
 
 
@@ -27,14 +29,18 @@ def clashing_numbers(first: Collection[Member], second: Collection[Member]) -> s
     return ""
 
 
-def is_ruled_out(first: Collection[Member], second: Collection[Member]) -> bool:
-    """A person has said that one side's study is not a row of the other side."""
-    return any(
-        study in one.ruled_out or one.has_no_study
-        for side, other in ((first, second), (second, first))
-        for study in {linked.nct_id for linked in other if linked.nct_id} - {linked.nct_id for linked in side}
-        for one in side
-    )
+def signs_of_siblings(one: Member, other: Member) -> str:
+    """Sibling trials may have one title, so these outweigh a likeness, though not a shared registry number."""
+    for mine, theirs in product(*(sorted(a.protocols - b.protocols) for a, b in ((one, other), (other, one)))):
+        if len(mine) == len(theirs) and mine[:-_SERIAL] == theirs[:-_SERIAL]:
+            return f"their protocol numbers are {mine} and {theirs}."
+    for row, linked in ((one, other), (other, one)):
+        if linked.nct_id and row.leans_to not in (None, linked.nct_id) and not row.differs:
+            return f"{row.name} is likelier to be {row.leans_to} than {linked.nct_id}."
+    trials = one.record.trial, other.record.trial
+    first, second = ({name for person in people_in(t.investigator) for name in person.surnames} for t in trials)
+    are_by_others = all(trial.is_paper for trial in trials) and first and second and first.isdisjoint(second)
+    return "they have no author in common." if are_by_others else ""
 
 
 class Wordings:
@@ -45,6 +51,10 @@ class Wordings:
 
     def contradiction(self, first: Collection[Member], second: Collection[Member], *, is_strict: bool = False) -> str:
         """Between any two. Unless `is_strict`, a paper may word its title anew."""
+        for side, others in ((first, second), (second, first)):
+            links = {one.nct_id for one in others if one.nct_id}
+            if row := next((one for one in _in_order(side) if one.differs and one.leans_to in links), None):
+                return f"{row.name} differs from {row.leans_to}, as its own reason says."
         for one, other in product(_distinct(first), _distinct(second)):
             key = one.record.trial, other.record.trial, is_strict
             if key not in self._found:
@@ -59,19 +69,16 @@ class Wordings:
                 )
         return ""
 
-    def are_unrelated(self, one: Member, other: Member) -> bool:
+    def unrelated(self, one: Member, other: Member) -> str:
         """Next to nothing of either title is anywhere in the other row."""
-        if not all(row.record.trial.title and not is_foreign(row.record.trial.title) for row in (one, other)):
-            return False
-        mine, theirs = (self._statement(row.record.trial) for row in (one, other))
-        return all(self._share_found(*two) < _RELATED for two in ((mine, theirs), (theirs, mine)))
-
-    def _share_found(self, mine: Statement, theirs: Statement) -> float:
-        found, rarity = mine.title_terms & theirs.terms, self._lexicon.rarity
-        total = sum(map(rarity, sorted(mine.title_terms)))
-        if sum(map(rarity, sorted(found))) < _RELATED * total:
-            found |= mine.title_terms.intersection(theirs.prose)
-        return sum(map(rarity, sorted(found))) / total if total else 1
+        trials = one.record.trial, other.record.trial
+        if trials[0].title == trials[1].title or not all(
+            trial.title and not is_foreign(trial.title) for trial in trials
+        ):
+            return ""
+        mine, theirs = map(self._statement, trials)
+        are_related = _is_partly_in(mine, theirs) or _is_partly_in(theirs, mine)
+        return "" if are_related else "their titles have next to nothing in common."
 
     def _differences(self, one: Trial, other: Trial, is_strict: bool) -> Iterator[Difference]:
         if is_foreign(one.title) or is_foreign(other.title) or one.titles == other.titles:
@@ -87,6 +94,12 @@ class Wordings:
         if trial not in self._statements:
             self._statements[trial] = Statement.of(trial, self._lexicon)
         return self._statements[trial]
+
+
+def _is_partly_in(mine: Statement, theirs: Statement) -> bool:
+    telling = telling_terms(mine.title_terms)
+    enough = _RELATED * len(telling)
+    return len(telling & theirs.terms) >= enough or len(telling & {*theirs.terms, *theirs.prose}) >= enough
 
 
 def _by_registry(members: Collection[Member]) -> dict[str, dict[str, str]]:

@@ -16,17 +16,20 @@ class Ruling(NamedTuple):
     second: Member
     is_same: bool
     by: str
+    has_lapsed: bool = False
 
 
 def rulings_among(members: Sequence[Member], halves: Sequence[Mapping[str, Any]]) -> list[Ruling]:
-    """The latest first. One lapses when either row has left its list, or has become another trial."""
+    """The latest first. One lapses when either row has become another trial, and is gone if either has left."""
     at, whole = {one.place: one for one in members}, defaultdict(list)
     for half in sorted(halves, key=lambda half: (half["decided_at"], half["pair"]), reverse=True):
-        member = at.get((half["list_name"], half["record_key"]))
-        if member and not is_another_trial(half["title"], member.record.title):
+        if member := at.get((half["list_name"], half["record_key"])):
             whole[half["pair"]].append((member, half))
-    return [
-        Ruling(first, rest[0][0], half["action"] == Action.SAME, f"{half['decided_by']} on {half['decided_at'][:10]}")
-        for (first, half), *rest in whole.values()
-        if rest
-    ]
+    return [_ruling(both) for both in whole.values() if len(both) == 2]
+
+
+def _ruling(both: Sequence[tuple[Member, Mapping[str, Any]]]) -> Ruling:
+    (first, half), (second, _) = sorted(both, key=lambda side: side[0].order)
+    has_lapsed = any(is_another_trial(said["title"], member.record.title) for member, said in both)
+    by = f"{half['decided_by']} ({half['decided_at'][:10]})"
+    return Ruling(first, second, half["action"] == Action.SAME, by, has_lapsed)

@@ -1,5 +1,6 @@
 """`outcomes compare`: a verdict for each row of a table of registered and reported outcomes."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from linkage.outcomes.audit import Finding, audit
 from linkage.outcomes.extraction import outcomes_in_prose
 from linkage.outcomes.items import Listed, outcomes_in_cell
 from linkage.outcomes.pair_files import ColumnFile
+from linkage.outcomes.parts import take_apart
 from linkage.outcomes.presence import Comparer, Presence
 from linkage.outcomes.verdict import OutcomeVerdict, verdict_on
 from linkage.progress import in_batches
@@ -19,6 +21,9 @@ from linkage.text.normalise import clean
 _COLUMNS = ("registered_primary", "registered_secondary", "paper_text", "primary_outcomes", "secondary_outcomes")
 _ADDED = ("reported_primary", "verdict", "changes", "reason")
 _LONGEST_CONTEXT = 4_000
+_TWO_NAMES = re.compile(r"([\w-]+(?: [\w-]+)?) and ([\w-]+(?: [\w-]+){0,2})")
+_IS_ADJECTIVE = re.compile(r"\S+(?:ic|all?|-free)")
+_ONE_THING = re.compile(r"(?i)composite|combined|scale|score|index|questionnaire|inventory|tolerab|symptoms| of ")
 
 
 class Case(NamedTuple):
@@ -33,7 +38,18 @@ def case_of(listed: Sequence[Listed], prose: str, registered: list[Listed], regi
     """Outcomes that are listed count before those that prose announces."""
     described = " ".join(f"{one.outcome.text}. {one.description}." for one in registered if one.role == "primary")
     context = ". ".join(text[:_LONGEST_CONTEXT] for text in (prose, registry_prose, described))
-    return Case(list(listed) or outcomes_in_prose(prose), registered, context)
+    return Case(list(listed) or outcomes_in_prose(prose), [part for one in registered for part in _apart(one)], context)
+
+
+def _apart(listed: Listed) -> list[Listed]:
+    """ "Anxiety and depression" is two outcomes, and a paper may drop one. The first may lack their common ending."""
+    outcome = listed.outcome
+    found = _TWO_NAMES.fullmatch(outcome.timeless)
+    if not found or listed.role != "primary" or _ONE_THING.search(outcome.text):
+        return [listed]
+    ending = found[2].partition(" ")[2] if _IS_ADJECTIVE.fullmatch(found[1]) else ""
+    names = f"{found[1]} {ending}".strip(), found[2]
+    return [listed._replace(outcome=take_apart(name, outcome.time_frame)) for name in names]
 
 
 def judge(case: Case, comparer: Comparer, presence: Presence | None = None) -> tuple[list[Finding], OutcomeVerdict]:

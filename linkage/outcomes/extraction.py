@@ -16,6 +16,9 @@ _ANNOUNCES = {
     "secondary": re.compile(rf"(?i)\bsecondary\b(?: [\w/-]+){{0,3}}? {_NOUN}\b"),
 }
 _ASIDE = re.compile(r", [^,]{3,80}, (?=(?:was|were|is|are)\b)")
+_FORMER = re.compile(r"\b(?:changed|switched|amended|revised) from .{3,200}? to ")
+# What is left of "primary outcome (PO)".
+_LABEL = re.compile(r"\w+\)")
 _LONGEST_TEXT, _LONGEST_SENTENCE = 50_000, 1_500
 _MOST_OUTCOMES = 30
 
@@ -32,16 +35,26 @@ def outcomes_in_prose(text: str, tagger: Tagger | None = None) -> list[Listed]:
     """Each has its sentence as its description, and that sentence's time frame if it has none of its own."""
     tagger, text = tagger or Tagger.shipped(), text[:_LONGEST_TEXT]
     found: dict[tuple[str, str], Listed] = {}
-    for sentence in (one_line(text[start:end])[:_LONGEST_SENTENCE] for start, end in sentence_spans(text)):
+    sentences = (_FORMER.sub("", one_line(text[start:end])[:_LONGEST_SENTENCE]) for start, end in sentence_spans(text))
+    for sentence in (clause for one in sentences for clause in _clauses(one)):
         for role in (role for role in _ANNOUNCES if announces(sentence, role)):
             is_alone = not all(announces(sentence, other) for other in _ANNOUNCES)
             for phrase in _phrases(sentence, role, tagger) or _phrases(_ASIDE.sub(" ", sentence), role, tagger):
-                if re.search(r"[^\W\d]{2}", phrase) and not announces(phrase, "secondary"):
+                if re.search(r"[^\W\d]{2}", phrase) and not (
+                    announces(phrase, "secondary") or _LABEL.fullmatch(phrase)
+                ):
                     outcome = take_apart(phrase)
                     if is_alone and not outcome.days:
                         outcome = take_apart(phrase, take_apart(sentence).time_frame)
                     found.setdefault((role, outcome.timeless.lower()), Listed(role, outcome, sentence))
     return sorted(found.values(), key=lambda one: one.role)[:_MOST_OUTCOMES]
+
+
+def _clauses(sentence: str) -> list[str]:
+    """A semicolon parts the primary outcomes from the secondary ones, where each side announces its own."""
+    first, _, second = sentence.rpartition("; ")
+    are_apart = announces(first, "primary") and announces(second, "secondary") and not announces(first, "secondary")
+    return [f"{first}.", second] if are_apart else [sentence]
 
 
 def _phrases(sentence: str, role: str, tagger: Tagger) -> list[str]:

@@ -32,6 +32,9 @@ _LEAD_IN = re.compile(
     r"(?:\(s\))?[\w -]{0,30}?(?:\s?:| (?:was|were|is|are|will be|included?)\b:?)",
     re.IGNORECASE,
 )
+_NOTHING = re.compile(
+    r"(?i)na|nr|nil|none|unclear|unknown|(?:not|none) (?:reported|stated|specified|given|applicable|available)"
+)
 _MOST_OUTCOMES = 200
 _LONGEST_CELL = 100_000
 
@@ -73,7 +76,7 @@ def _split(text: str) -> list[str]:
         is_timing = re.match(r"time ?(?:frame|points?)\b", item, re.IGNORECASE)
         if items and is_timing:
             items[-1] += f" [Time Frame: {item.partition(':')[2].strip() or item}]"
-        elif re.search(r"[^\W\d]{2}", item):
+        elif re.search(r"[^\W\d]{2}", item) and not _NOTHING.fullmatch(item):
             items.append(item)
     return items
 

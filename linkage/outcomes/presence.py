@@ -13,7 +13,7 @@ from linkage.models.cache import CachedModel
 from linkage.models.runtime import Transformer
 from linkage.models.spec import ModelSpec
 from linkage.outcomes.items import Listed
-from linkage.outcomes.scorer import OutcomeScorer
+from linkage.outcomes.scorer import OPPOSED_AT_MOST, SAME_FROM, OutcomeScorer
 from linkage.outcomes.wording import content, pair_of, share_found
 from linkage.settings import Models
 from linkage.text.normalise import fold
@@ -23,8 +23,9 @@ from linkage.workspace.files import read_json
 # Each outcome is read beside this many of the other side's, the nearest in meaning.
 _RIVALS = 3
 _MOST_PARTS = 4
-_SURELY_ANOTHER = 0.1
-FEATURES = ("score", "meaning", "own_words", "their_words", "own_words_in_all", "rivals")
+# An outcome with no more than this of any likeness is absent, however many others it is looked for among.
+_FAINT = {"score": 0.05, "meaning": 0.6, "own_words": 0.34}
+FEATURES = ("score", "meaning", "own_words", "their_words", "own_words_in_all", "rivals", "likelier_elsewhere")
 
 
 class Likeness(NamedTuple):
@@ -71,21 +72,24 @@ class Comparer:
         pairs = [pair_of(part, theirs[b].outcome.text, context) for _, b, part in read]
         np.maximum.at(scores, ([a for a, _, _ in read], [b for _, b, _ in read]), self.scorer.score_pairs(pairs))
         # Short names are what the scorer is surest of, and there the words that they share would only mislead.
-        are_rivals = np.zeros(meaning.shape, bool)
+        are_rivals, are_opposed = np.zeros((2, *meaning.shape), bool)
         for (a, b, _), pair in zip(read, pairs, strict=True):
-            are_rivals[a, b] |= scores[a, b] <= _SURELY_ANOTHER and (pair.swaps_a_word or pair.is_opposed)
+            are_rivals[a, b] |= scores[a, b] < SAME_FROM and (pair.swaps_a_word or pair.is_opposed)
+            are_opposed[a, b] |= are_rivals[a, b] and (scores[a, b] <= OPPOSED_AT_MOST or pair.swaps_a_number)
         kept = ~are_rivals
-        return Likeness(scores, meaning * kept, own * kept, other.T * kept, are_rivals)
+        return Likeness(scores * ~are_opposed, meaning * kept, own * kept, other.T * kept, are_rivals)
 
 
 def features(likeness: Likeness, mine: Sequence[Listed], theirs: Sequence[Listed], among: Sequence[int]) -> np.ndarray:
     """A row of FEATURES for each of `mine`, against those of `theirs` at the places `among`."""
     score, *rest = (matrix[:, among].max(1) for matrix in likeness[:4])
     in_all = [
-        _words_in(one, [theirs[at] for at in among if not rivals[at]])
-        for one, rivals in zip(mine, likeness.are_rivals, strict=True)
+        _words_in(one, [theirs[at] for at in among if not is_rival[at]])
+        for one, is_rival in zip(mine, likeness.are_rivals, strict=True)
     ]
-    return np.column_stack([logit(score.clip(0.02, 0.98)) / 4, *rest, in_all, np.full(len(mine), np.log(len(among)))])
+    elsewhere = likeness.overall.max(1) - likeness.overall[:, among].max(1)
+    rivals = np.full(len(mine), np.log(len(among)))
+    return np.column_stack([logit(score.clip(0.02, 0.98)) / 4, *rest, in_all, rivals, elsewhere])
 
 
 @dataclass(frozen=True)
@@ -109,7 +113,8 @@ class Presence:
     ) -> np.ndarray:
         if not (among and mine):
             return np.zeros(len(mine), bool)
-        return self.absence(features(likeness, mine, theirs, among)) < self.absent_from
+        is_like = np.any([getattr(likeness, name)[:, among].max(1) > faint for name, faint in _FAINT.items()], axis=0)
+        return np.asarray(is_like & (self.absence(features(likeness, mine, theirs, among)) < self.absent_from))
 
 
 def _ways_to_read(listed: Listed) -> list[str]:

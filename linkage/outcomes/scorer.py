@@ -19,12 +19,12 @@ from linkage.workspace.files import read_json
 # F1 is greatest at a cut-off of half its own value (Lipton et al. 2014), so this was not fitted to any pairs.
 SAME_FROM = 0.42
 WORDING_MODEL = "wording.json"
-_OPPOSED_AT_MOST = 0.1
+OPPOSED_AT_MOST = 0.1
 
 
 def combine(pairs: Sequence[Pair], transformer_logits: np.ndarray, wording_logits: np.ndarray) -> np.ndarray:
     scores = 1 / (1 + np.exp(-(transformer_logits + wording_logits) / 2))
-    scores = np.where([pair.is_opposed for pair in pairs], np.minimum(scores, _OPPOSED_AT_MOST), scores)
+    scores = np.where([pair.is_opposed for pair in pairs], np.minimum(scores, OPPOSED_AT_MOST), scores)
     scores = np.where([all(pair.texts) for pair in pairs], scores, 0.0)
     return np.where([pair.is_identical for pair in pairs], 1.0, scores)
 

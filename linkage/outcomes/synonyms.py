@@ -7,7 +7,7 @@ from importlib import resources
 
 from linkage.text.words import stems
 
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W_]+")
 _MOST_WORDS = 4
 
 

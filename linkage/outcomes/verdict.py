@@ -29,7 +29,7 @@ class OutcomeVerdict(NamedTuple):
 def verdict_on(mine: Sequence[Listed], registered: Sequence[Listed], findings: Sequence[Finding]) -> OutcomeVerdict:
     texts = primary_in_words(mine), primary_in_words(registered)
     if not all(texts):
-        side = "The registration has" if texts[0] else "The record or paper names"
+        side = "This copy of the registration has" if texts[0] else "The record or paper names"
         return OutcomeVerdict(*texts, Switching.UNCLEAR, None, f"{side} no primary outcome.")
     changed = [
         one for one in findings if "primary" in (one.record_role, one.registry_role) and one.kind in _MAJOR + _MINOR

@@ -29,7 +29,11 @@ _OPPOSITES = [
         "systolic/diastolic",
         "left/right",
         "upper/lower",
-        "maternal/neonatal fetal",
+        "maternal/neonatal",
+        "maternal/fetal",
+        "major/minor",
+        "hypoglycemia/hyperglycemia",
+        "hypotension/hypertension",
         "inspiratory/expiratory",
         "sensitivity/specificity",
         "fasting/postprandial",
@@ -64,9 +68,15 @@ class Pair:
     @property
     def swaps_a_word(self) -> bool:
         """Two short names with a word in common and a word of their own, as overall and disease-free survival are."""
-        mine, theirs = content(self.first.measure), content(self.second.measure)
+        mine, theirs = (content(one.measure) | {*re.findall(r"\d+", one.measure)} for one in (self.first, self.second))
         shorter, longer = coverage(mine, theirs)
         return max(len(mine), len(theirs)) <= _SHORT_NAME and longer > 0 and shorter < 1
+
+    @property
+    def swaps_a_number(self) -> bool:
+        """As PASI 75 and PASI 90 do."""
+        first, second = self.first.measure.lower(), self.second.measure.lower()
+        return first != second and re.sub(r"\d+", "0", first) == re.sub(r"\d+", "0", second)
 
     def features(self) -> list[float]:
         first, second = self.first, self.second

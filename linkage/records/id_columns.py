@@ -52,10 +52,17 @@ def holds_registry_numbers(header: str, cells: Sequence[str]) -> bool:
 
 def own_numbers(text: str) -> str:
     """The registry numbers in running text, but for those that it gives as another trial's: "replaces NCT01234560"."""
-    own = []
+    own, anothers_end = [], None
     for start, end in id_spans(text):
         lead_in = _LEAD_IN.search(text[max(0, start - _LONGEST_LEAD_IN) : start])
-        if not (lead_in and _POINTS_ELSEWHERE.search(lead_in.group())) and not _IS_ANOTHERS.match(text, end):
+        is_listed_with_it = anothers_end is not None and text[anothers_end:start].strip(", ") in ("and", "or")
+        if (
+            is_listed_with_it
+            or (lead_in and _POINTS_ELSEWHERE.search(lead_in.group()))
+            or _IS_ANOTHERS.match(text, end)
+        ):
+            anothers_end = end
+        else:
             own.append(text[start:end])
     return "; ".join(own)
 

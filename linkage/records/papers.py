@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 
 from linkage.records.record import Trial
+from linkage.text.identifiers import id_spans, without_ids
 from linkage.text.normalise import one_line
 from linkage.text.words import phases_named
 
@@ -25,15 +26,18 @@ _PEOPLE = (
     r"(?:patients|participants|subjects|women|men|children|adults|adolescents|infants|individuals|volunteers|people"
     r"|persons|cases|workers|survivors|were (?:random|enrolled|included|recruited))"
 )
-_COUNTED = re.compile(rf"{_NUMBER}(?: \([^)]{{0,12}}\))? (?:[A-Za-z][\w-]*,? ){{0,4}}?{_PEOPLE}|\b[nN] ?= ?{_NUMBER}")
+_COUNTED = re.compile(rf"{_NUMBER}(?: \([^)]{{0,12}}\))? ?(?:[A-Za-z][\w-]*,? ){{0,4}}?{_PEOPLE}|\b[nN] ?= ?{_NUMBER}")
 _ENROLLING = re.compile(r"(?i)random|enrol|recruit|includ|total of|assigned")
 _NEAR = 60
-_SECONDARY_TYPE = re.compile(r"(?im)^(?:(?:systematic |scoping )?review|meta-analysis|editorial|comment|news)$")
+_SECONDARY_TYPE = re.compile(
+    r"(?im)^(?:(?:systematic |scoping )?review|meta-analysis|editorial|comment|news|case reports?)$"
+)
 _PRIMARY_TYPE = re.compile(r"(?i)trial|study")
 _SECONDARY_TITLE = re.compile(
     r"(?i)\b(?:(?:systematic|narrative|literature|scoping|umbrella|critical|comprehensive|rapid) review"
     r"|review of (?:the )?(?:literature|evidence))\b|[:.?] (?:an? )?(?:review|overview|commentary|editorial)\b"
     r"|^(?:an? )?(?:review|overview|commentary|editorial|comments? on|reply to|response to comment)\b"
+    r"|^(?:re:|journal club|letter to the editor)|\bcase reports?\b"
     r"|(?:^|[:.?] )(?:an? )?(?:network |updated )?meta-?analysis\b"
 )
 _SECONDARY_ABSTRACT = re.compile(
@@ -45,11 +49,15 @@ _REPORTS_A_TRIAL = re.compile(r"(?i)\brandomi[sz]ed\b.*\b(?:trial|study)\b(?! *s
 _SENTENCE_END = re.compile(r"(?<=[.?!]) (?=[A-Z])|\n")
 _TELLS_OF_ANOTHER = re.compile(
     r"(?i)\b(?:unlike|in contrast|previous(?:ly)?|earlier|prior (?:trial|study)|recent(?:ly)?|another|ongoing|awaited"
-    r"|showed|found|reported|suggested|demonstrated|ha(?:s|ve) shown)\b"
+    r"|showed|found|reported|suggested|demonstrated|ha(?:s|ve) shown|follows|modell?ed on|similar to|pooled"
+    r"|build\w+ on|(?:results?|findings?|those|that) of)\b"
 )
+_REGISTERS = re.compile(r"(?i)\bregist(?:ered|ration|ry (?:number|id))|\bfunded by\b")
 _TELLS_OF_ITSELF = re.compile(
-    r"(?i)regist|\bthis (?:\S+ ){0,6}?(?:trial|study)|\bwe (?:\w+ly )?(?:assign|enrol|random)"
+    r"(?i)\b(?:this|our|present) (?:\S+ ){0,8}?(?:trial|study)"
+    r"|\bwe (?:\w+ly )?(?:assign|enrol|random|conduct|did|perform)"
 )
+_WORDS_OF_A_LABEL = 5
 
 
 def are_papers(fields: Collection[str], headers: Collection[str]) -> bool:
@@ -72,10 +80,17 @@ def as_paper(trial: Trial, cells: Mapping[str, str]) -> Trial:
     )
 
 
-def without_citations(text: str) -> str:
-    """Without the sentences that tell of another trial's findings, whose numbers are not the paper's own."""
-    sentences = _SENTENCE_END.split(text)
-    return "\n".join(one for one in sentences if not _TELLS_OF_ANOTHER.search(one) or _TELLS_OF_ITSELF.search(one))
+def without_citations(text: str, *, is_strict: bool = False) -> str:
+    """The sentences whose registry numbers are the paper's own: those that register it, if there are any.
+
+    Otherwise those that tell of no other trial, or with `is_strict` only those that tell of this one.
+    """
+    numbered = [one for one in _SENTENCE_END.split(text) if id_spans(one)]
+    own = [one for one in numbered if not _TELLS_OF_ANOTHER.search(one)]
+    labels = [one for one in own if len(without_ids(one).split()) <= _WORDS_OF_A_LABEL]
+    if registering := [one for one in numbered if _REGISTERS.search(one)]:
+        return "\n".join(registering + labels)
+    return "\n".join([*labels, *filter(_TELLS_OF_ITSELF.search, own)] if is_strict else own)
 
 
 def people_counted(abstract: str) -> list[int]:

@@ -148,8 +148,13 @@ class _RecordBuilder:
         # Without a column of its own, an NCT ID may sit among the other identifiers, or label the title.
         nct_cell = _first_with_ids(cells["nct_id"], cells["identifiers"] + "\n" + own_id)
         review_sign = papers.about_other_trials(title, cells["summary"], cells["paper_type"]) * self._are_papers
-        mentions = papers.without_citations(cells["mentions"]) if self._are_papers else cells["mentions"]
-        cells = cells | {"mentions": "" if review_sign else own_numbers(mentions)}
+        mentions = "" if review_sign else cells["mentions"]
+        # An NCT ID is checked against its study. Nothing checks another registry's number, so that must be plainer.
+        likely, plain = (
+            own_numbers(papers.without_citations(mentions, is_strict=is_strict) if self._are_papers else mentions)
+            for is_strict in (False, True)
+        )
+        cells = cells | {"mentions": likely}
         trial, labels = self._with_titles(self._trial(cells, repairs), long, short, nct_cell, repairs)
         nct_cell = _first_with_ids(_first_with_ids(nct_cell, labels), cells["mentions"])
         declared = declared_ids(nct_cell)
@@ -166,9 +171,7 @@ class _RecordBuilder:
             title=title,
             trial=papers.as_paper(trial, cells) if self._are_papers else trial,
             review_sign=review_sign,
-            numbers=tuple(
-                numbers_in(f"{own_numbers(cells['identifiers'])};{cells['nct_id']};{cells['mentions']};{labels}")
-            ),
+            numbers=tuple(numbers_in(f"{own_numbers(cells['identifiers'])};{cells['nct_id']};{plain};{labels}")),
             nct_cell=nct_cell,
             status=one_line(cells["status"]),
             department=one_line(cells["department"]),

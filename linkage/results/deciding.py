@@ -86,8 +86,7 @@ def study_named(registry: Registry, typed: str) -> str:
     return found[named[0].nct_id]
 
 
-def undo_latest(workspace: Workspace, row: ListRow) -> set[str]:
-    """Names the lists that it concerned."""
+def undo_latest(workspace: Workspace, row: ListRow) -> list[Decision]:
     store = whole_store(workspace)
     owner_of = owners(row.finder.records, store.in_force(row.list_name))
     own = [one for one, owner in owner_of.items() if owner and owner.key == row.record.key]
@@ -95,7 +94,7 @@ def undo_latest(workspace: Workspace, row: ListRow) -> set[str]:
         raise InputError(f"The record '{row.record.record_id}' has no decision to undo.")
     undone = [one for one in store.in_force() if one.pair == own[-1].pair] if own[-1].pair else own[-1:]
     store.add([], undoing=undone)
-    return {one.list_name for one in undone}
+    return undone
 
 
 def reattach(workspace: Workspace, row: ListRow, reference: str, *, by: str, note: str) -> None:

@@ -30,7 +30,7 @@ def refuse_old_registry(snapshot: Snapshot, most_days: int | None) -> None:
 def check_list(workspace: Workspace, list_name: str, records: Sequence[Record], *, allow_shrink: bool) -> None:
     if workspace.results.exists():
         with reading(workspace) as results:
-            _warn_of_renamed_list(results, list_name, records)
+            _warn_of_misnamed_list(results, list_name, records)
             if not allow_shrink:
                 _refuse_shrunken_list(results, list_name, len(records))
 
@@ -45,8 +45,13 @@ def _refuse_shrunken_list(results: Results, list_name: str, rows: int) -> None:
         )
 
 
-def _warn_of_renamed_list(results: Results, list_name: str, records: Sequence[Record]) -> None:
+def _warn_of_misnamed_list(results: Results, list_name: str, records: Sequence[Record]) -> None:
     if results.latest_run(list_name):
+        before = set(results.frame("SELECT title FROM store.records WHERE list_name = ?", list_name)["title"])
+        if before.isdisjoint(record.title for record in records):
+            log.warning(
+                "This replaces the list '%s', and has none of its titles. To keep both, pass --list.", list_name
+            )
         return
     for other in results.rows(sql("results/most_alike_list"), [record.title for record in records]):
         if 2 * other["shared"] > len({record.title for record in records}):

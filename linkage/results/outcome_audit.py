@@ -15,7 +15,7 @@ from linkage.outcomes.presence import Comparer
 from linkage.progress import in_batches
 from linkage.registry.reader import Registry
 from linkage.registry.study import Study
-from linkage.results.registrations import change_in_words, note_linked_studies, note_versions, read_earlier_dump
+from linkage.results.registrations import change_in_words, note_earlier_dump, note_linked_studies, read_earlier_dump
 from linkage.results.store import reading, rewriting
 from linkage.workspace.layout import Workspace
 
@@ -40,7 +40,7 @@ def audit_list(
     with rewriting(workspace) as results:
         note_linked_studies(results, name)
         if earlier:
-            note_versions(results, *earlier)
+            note_earlier_dump(results, *earlier)
         for change in results.rows("FROM registration_changes WHERE list_name = ?", name):
             changes[change["nct_id"]].append(change)
     finding_rows, verdict_rows = [], []

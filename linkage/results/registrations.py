@@ -41,6 +41,12 @@ def note_versions(results: Results, studies: Outcomes, seen_on: date) -> None:
     results.insert("registered_outcomes", new, first_seen=seen_on, last_seen=seen_on)
 
 
+def note_earlier_dump(results: Results, studies: Outcomes, dumped_on: date) -> None:
+    """It takes the place of another dump of its date, so that a wrong one can be corrected."""
+    results.connection.execute(sql("results/forget_versions"), [dumped_on, list(studies)])
+    note_versions(results, studies, dumped_on)
+
+
 def read_earlier_dump(workspace: Workspace, dump: Path, nct_ids: Collection[str], today: date) -> tuple[Outcomes, date]:
     with tempfile.TemporaryDirectory(dir=workspace.folder) as folder:
         studies, dumped_on = studies_in_dump(dump, nct_ids, Path(folder))
@@ -49,6 +55,8 @@ def read_earlier_dump(workspace: Workspace, dump: Path, nct_ids: Collection[str]
             f"{dump} dates from {dumped_on}, which is no earlier than the registry of {today}. "
             "If it is older, put its date in its name, as in 20200131_export.zip."
         )
+    if studies and not any(study.outcomes for study in studies):
+        raise InputError(f"{dump} has no outcomes for any linked study. It may lack design_outcomes.txt.")
     return {study.nct_id: stored_rows.of_study(study)["outcomes"] for study in studies}, dumped_on
 
 

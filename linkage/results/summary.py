@@ -52,10 +52,9 @@ def in_lines(summary: dict[str, Any]) -> list[str]:
 
 def _prisma_in_words(counts: dict[str, int]) -> str:
     scope = f"In all {counts['lists']:,} lists" if counts["lists"] > 1 else "Each trial counted once"
-    reviews = f" ({counts['reviews']:,} of them only reviews or comments)" * bool(counts["reviews"])
-    doubts = f". Doubtful pairs: {counts['pairs_to_review']:,}" * bool(counts["pairs_to_review"])
-    totals = ", ".join(f"{counts[name]:,} {name}" for name in ("records", "duplicates", "trials"))
-    return f"{scope}: {totals}{reviews}{doubts}"
+    named = {"reviews": "reviews or comments among those", "pairs_to_review": "doubtful pairs"}
+    shown = ["records", "duplicates", "trials", *(name for name in named if counts[name])]
+    return f"{scope}: " + ", ".join(f"{named.get(name, name)} {counts[name]:,}" for name in shown)
 
 
 def _institution_in_lines(findings: list[dict[str, Any]]) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from datetime import date
+from typing import Any
 
 from linkage.grouping.joining import Grouping, group_rows
 from linkage.grouping.likeness import Likeness, compare_rows, lexicon_of
@@ -12,6 +13,7 @@ from linkage.grouping.rulings import rulings_among
 from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.results.store import Results
+from linkage.verdicts.history import is_another_trial
 from linkage.workspace.database import sql
 
 _PLACES = ("list_name", "record_key", "other_list_name", "other_record_key")
@@ -47,14 +49,15 @@ def _members(results: Results) -> list[Member]:
 
 def _store_groups(results: Results, grouping: Grouping, list_is_new: bool) -> None:
     """Lists that first come on one day count as coming together, so that their order does not decide the names."""
-    stored, today = results.rows("SELECT list_name, record_key, trial_group, named_on FROM store.groups"), date.today()
+    stored, today = results.rows("FROM store.groups ORDER BY trial_group"), date.today()
     kept = [row for row in stored if not (list_is_new and row["named_on"] == today)]
     named_on = {row["trial_group"]: row["named_on"] for row in kept}
-    names = name_groups(grouping.groups, {(row["list_name"], row["record_key"]): row["trial_group"] for row in kept})
+    names = name_groups(grouping.groups, _former_names(grouping, kept))
     rows = [
         {
             "list_name": one.list_name,
             "record_key": one.record.key,
+            "title": one.record.title,
             "trial_group": name,
             "named_on": named_on.get(name, today),
             "reason": grouping.reasons.get(one),
@@ -68,6 +71,20 @@ def _store_groups(results: Results, grouping: Grouping, list_is_new: bool) -> No
         for one in group
     ]
     _replace(results, "groups", rows)
+
+
+def _former_names(grouping: Grouping, stored: Sequence[Mapping[str, Any]]) -> dict[Place, str]:
+    """A row's ID may have passed to another trial, as it does when a list is renumbered."""
+    by_key = {(row["list_name"], row["record_key"]): row for row in stored}
+    by_title = {(row["list_name"], row["title"]): row for row in stored}
+    former = {}
+    for one in (one for group in grouping.groups for one in group):
+        row = by_key.get(one.place)
+        if not row or is_another_trial(row["title"] or "", one.record.title):
+            row = by_title.get((one.list_name, one.record.title))
+        if row:
+            former[one.place] = row["trial_group"]
+    return former
 
 
 def _pair(first: Place, second: Place, **more: object) -> dict[str, object]:

@@ -22,9 +22,11 @@ _REGISTRY_NUMBER = re.compile(
     r"""(?<![A-Z0-9])(?:
       (?:CTIS_)?(?P<ctis>20\d\d~5\d{5}~\d\d)~\d\d
     | (?:EUCTR_|EUDRACT_)?(?P<eudract>20\d\d~\d{6}~\d\d)(?:-[A-Z]{2}\b|-3RD)?
+    | (?:EUCTR|EUDRACT)_(?P<spaced>20\d\d\s?\d{6}\s?\d\d)
     | (?:JPRN-)?(?P<other>
         NCI~20\d\d~\d{5} | ISRCTN_\d{8} | DRKS_\d{8} | U\d{4}~\d{4}~\d{4} | ACTRN_\d{14}
-      | CHICTR(?:_\d{8,10}|~[A-Z]{2,4}~\d{8}) | CTRI/20\d\d/\d{2,3}/\d{6} | UMIN_\d{9} | JAPICCTI_\d{6}
+      | CHICTR(?:_\d{8,10}|_[A-Z]{2,4}_\d{8}) | CTRI[/-]20\d\d[/-]\d{2,3}[/-]\d{6}
+      | UMIN_\d{9} | JAPICCTI_\d{6}
       | JMA-IIA\d{5} | JRCT\w\d{9} | KCT_\d{7} | IRCT_\d{12,14}N\d{1,3} | PACTR_\d{15,16} | TCTR_\d{11}
       | RBR-\w{6,7} | NTR_\d{3,4} | NL-OMON\d{5} | PER-\d{3}-\d\d
       | RPCEC_\d{8} | SLCTR/20\d\d/\d{3} | LBCTR_\d{10}
@@ -119,7 +121,10 @@ def squeeze(code: str) -> str:
 
 
 def registry_numbers(text: str) -> set[str]:
-    numbers = (found["ctis"] or found["eudract"] or found["other"] for found in _REGISTRY_NUMBER.finditer(text))
+    numbers = (
+        found["ctis"] or found["eudract"] or found["spaced"] or found["other"]
+        for found in _REGISTRY_NUMBER.finditer(text)
+    )
     return {_LABEL_INSIDE.sub("", squeeze(number)) for number in numbers}
 
 

@@ -81,7 +81,7 @@ def decide(
     if record.declared:
         verdict = _audited(record, verdict, candidates, thresholds, rejected)
     if record.review_sign and not record.declared:
-        reason = f'The paper is about other work ("{record.review_sign}"), so it has no registration of its own.'
+        reason = f'The paper seems to report no trial of its own ("{record.review_sign}").'
         verdict = replace(verdict, decision=LinkDecision.NO_MATCH, reason=reason)
     elif record.is_foreign:
         verdict = _in_another_language(verdict)

@@ -38,9 +38,9 @@ class Recipe(NamedTuple):
     wrong_ids: float
 
 
-# A third is far worse than most lists. The number that a paper gives as its own is seldom wrong.
+# A third is far worse than most lists. A paper's one number is mostly its own, though it may be a cited trial's.
 FOR_TRIALS = Recipe(QUICK, LEARNT_CLOSE, 0.04, 1 / 3)
-FOR_PAPERS = Recipe(QUICK + QUICK_FOR_PAPERS, LEARNT_CLOSE + CLOSE_FOR_PAPERS, 0.07, 0.04)
+FOR_PAPERS = Recipe(QUICK + QUICK_FOR_PAPERS, LEARNT_CLOSE + CLOSE_FOR_PAPERS, 0.07, 0.12)
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ CREATE TABLE store.likenesses (
 );
 
 CREATE TABLE store.groups (
-    list_name VARCHAR, record_key VARCHAR, trial_group VARCHAR, named_on DATE, reason VARCHAR,
+    list_name VARCHAR, record_key VARCHAR, title VARCHAR, trial_group VARCHAR, named_on DATE, reason VARCHAR,
     numbers VARCHAR[], publications VARCHAR[], is_paper BOOLEAN, is_review BOOLEAN
 );
 

@@ -25,7 +25,7 @@ ROWS = [
     ("tea-1", TEA, "", "Eastmere University", ""),
     ("tea-2", TEA.upper(), "", "University of Eastmere", ""),
     ("knee-1", KNEE, "R01AR054321; ISRCTN00000000; ZF-301", "", "10.9999/knee.7"),
-    ("knee-2", "Walking in water with a new knee", "", "", "https://doi.org/10.9999/KNEE.7"),
+    ("knee-2", "Walking on an aquatic treadmill with a new knee", "", "", "https://doi.org/10.9999/KNEE.7"),
     ("hip", "Vitamin D Before Hip Surgery in Nursing Home Residents", "R01AR054321; ISRCTN00000000; ZF-301", "", ""),
     (
         "DRKS00031415",
@@ -74,7 +74,7 @@ def search(tmp_path):
 def test_rows_are_grouped_with_no_registry(search):
     said = search.add("found", ROWS).stderr
     assert "does better with one" in said
-    assert "11 records, 4 duplicates, 7 trials. Doubtful pairs: 2" in said
+    assert "records 11, duplicates 4, trials 7, doubtful pairs 2" in said
     assert search.together() == set(map(frozenset, TRIALS))
     (trial,) = search.sql("FROM trials WHERE records = 3")
     assert (trial["trial_group"], trial["registry_numbers"]) == ("2031-005115-13", ["2031-005115-13", "ISRCTN48151623"])
@@ -110,6 +110,8 @@ def test_a_paper_joins_by_its_own_number_and_not_by_one_that_it_cites(search):
     papers = [
         ("own", "Zorafenib in sarcoidosis", "We randomised 90 adults. Trial registration: ISRCTN48151623.", "Ng A"),
         ("cites", "Steroids in sarcoidosis", "A trial of zorafenib (ISRCTN48151623) showed no benefit.", "Oz B"),
+        ("builds", "Zorafenib in sarcoidosis again", "Building on ZORA (ISRCTN48151623), we did a new trial.", "Li C"),
+        ("agrees", "More zorafenib in sarcoidosis", "It fits with ISRCTN48151623. Registered as DRKS00028374.", "Wu D"),
         ("pools", "Zorafenib's safety in sarcoidosis", "Registration: ISRCTN48151623 and ISRCTN48159999.", "Ng A"),
     ]
     search.add("papers", papers, ("id", "title", "abstract", "authors"))
@@ -133,6 +135,34 @@ def test_same_and_different_last(search):
     assert frozenset(TRIALS[1]) in search.together()
     search.add("found", [*ROWS[:-1], (TWINS[1], "Botulinum Toxin for Writer's Cramp", "", "", "")])
     assert frozenset(TWINS) not in search.together()
+    assert "called them the same" in search.doubts()[frozenset(TWINS)]
+
+
+def test_same_joins_whole_groups(search):
+    search.add("found", ROWS)
+    search.run("decide", "ISRCTN48151623", "--same", "extension")
+    assert frozenset({*TRIALS[0], "extension"}) in search.together()
+
+
+def test_names_follow_trials_when_a_list_is_renumbered(search):
+    search.add("found", [(1, TEA), (2, KNEE)], HEADER[:2])
+    before = search.names()
+    search.add("found", [(1, KNEE), (2, TEA)], HEADER[:2])
+    assert search.names() == {"1": before["2"], "2": before["1"]}
+
+
+def test_look_alikes_are_not_merged(search):
+    generic = "Study protocol for a randomised controlled trial"
+    rows = [
+        *((f"twin-{n}", ZORA, f"ZORA-PS-30{n}", "Zora SA", "") for n in (1, 2)),
+        *((name, TEA, "", "Eastmere", "") for name in ("DRKS00011187", "DRKS00022293", "either")),
+        *((f"generic-{n}", generic, "", "", "10.0000/0000") for n in (1, 2)),
+        ("lithium", "Lithium for motor neurone disease", "", "", "10.9999/conference"),
+        ("colic", "Probiotics for infant colic", "", "", "10.9999/conference"),
+    ]
+    search.add("found", rows)
+    assert search.together() == set()
+    assert {frozenset(("twin-1", "twin-2")), frozenset(("either", "DRKS00011187"))} <= search.doubts().keys()
 
 
 def test_pairs_are_settled_in_the_spreadsheet(search):
@@ -215,6 +245,7 @@ def test_no_group_has_two_numbers_of_one_registry_in_any_order(seed):
     ("typed", "numbers"),
     [
         ("EUCTR2017-005115-13-FR; 2017 - 005115 - 13", ["2017-005115-13"]),
+        ("eudract no. 2019 001234 27; ChiCTR IOR 17012345", ["2019-001234-27", "CHICTRIOR17012345"]),
         ("isrctn 48151623, JPRN-jRCTs031210288", ["ISRCTN48151623", "jRCTs031210288"]),
         ("ISRCTN00000000; ISRCTN12345678; 2020-000000-00; U1111-1111-1111; DRKS99999999; R01CA123456", []),
     ],

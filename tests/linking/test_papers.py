@@ -22,7 +22,7 @@ def test_from_an_export_to_verdicts(office):
         (None, "missing"),
     ]
     assert links[2]["decision"] == "no_match"
-    assert "about other work" in links[2]["reason"]
+    assert "no trial of its own" in links[2]["reason"]
     verdicts = office.sql("FROM outcome_verdicts WHERE list_name = 'papers'")
     assert [one["verdict"] for one in verdicts] == ["major", "none"]
     assert office.sql("FROM runs WHERE list_name = 'papers'")[0]["decision_model"] == "papers"
@@ -42,3 +42,20 @@ def test_results_cannot_come_before_the_trial(office, ending, is_too_early):
     assert link["best_nct_id"] == MUSIC
     assert ("published in 2018" in (link["differences"] or "")) == is_too_early
     assert not (is_too_early and link["nct_id"])
+
+
+@pytest.mark.parametrize(
+    "abstract",
+    [f"We used data from {VITAMIN} and {MUSIC}.", f"Our design follows that of VIDA ({VITAMIN}). We randomised 80."],
+)
+def test_a_cited_number_is_not_the_papers_own(tmp_path, abstract):
+    path = write_table(tmp_path / "cites.csv", [HEADER, ("a", "Vitamin C for asthma", abstract, "Ng A", "2024")])
+    assert read_list(path).records[0].declared == []
+
+
+def test_a_paper_that_differs_from_a_study_does_not_join_its_group(office):
+    paper = read_list(PAPERS).records[1].trial
+    rows = [("right", paper.title, paper.summary, "Ng A", "2022"), ("old", paper.title, paper.summary, "Ng A", "2009")]
+    rows.append(("later", paper.title, paper.summary.replace("2019", "2023"), "Ng A", "2025"))
+    office.run("match", "--input", write_table(office.folder / "three.csv", [HEADER, *rows]))
+    assert office.sql(f"SELECT record_id FROM links WHERE trial_group = '{MUSIC}'") == [{"record_id": "right"}]

@@ -23,6 +23,11 @@ CASES = [
     ("Disease-free survival || Overall survival", "", "", "DFS and OS", "none", ""),
     (BOTH, "", "", "Overall survival", "major", "omitted"),
     ("Overall survival", "", "", "Disease-free survival", "major", "new,omitted"),
+    ("PASI 75 at week 16", "", "", "PASI 90 at week 16", "major", "new,omitted"),
+    ("Major bleeding", "", "", "Minor bleeding", "major", "new,omitted"),
+    ("Systolic and diastolic blood pressure", "", "", "Systolic blood pressure", "major", "omitted"),
+    ("Mortality", "", "", "Not reported", "unclear", ""),
+    ("Pain", "", "The primary outcome was changed from pain to falls.", "", "major", "new,omitted"),
     ("Shortness of breath", "", "", "Dyspnoea", "none", ""),
     ("Pain level", "", "", ISRCTN, "major", "new,omitted"),
     ("Roland-Morris score", "", "", ISRCTN, "none", ""),
@@ -48,7 +53,7 @@ def test_compare_gives_each_row_its_verdict(tmp_path):
     said = run("outcomes", "compare", "--input", source, "--output", tmp_path / "out.csv").stderr
     rows = read_csv(tmp_path / "out.csv")
     assert [(row["verdict"], row["changes"]) for row in rows] == [case[4:] for case in CASES]
-    assert [rows[at]["reported_primary"] for at in (7, 12)] == [
+    assert [rows[at]["reported_primary"] for at in (12, 17)] == [
         "Time to deterioration [Day 90]",
         "length of hospital stay",
     ]
