@@ -60,18 +60,18 @@ def match(
 ) -> MatchResult:
     """Do what `trial-link match` does. Expected failures raise a `TrialLinkError`."""
     started_at, source = datetime.now(UTC), source if isinstance(source, pl.DataFrame) else Path(source)
-    file_name = source.name if isinstance(source, Path) else None
-    name = list_name or Path(file_name or "list").stem
+    path = source if isinstance(source, Path) else None
+    name = list_name or (path.stem if path else "list")
     check_target_precision(target_precision)
     institution = SiteOptions(_names(site), _names(not_site), learn_site)
     folder = Path(workspace or default_workspace())
     if output:
         check_table_file(Path(output))
-        lists = [source] if isinstance(source, Path) else []
+        lists = [path] if path else []
         check_destination(Path(output), [*lists, *(dump_files(Path(aact)) if aact else [])], folder)
     listing = read_list(source, ReadOptions(encoding=encoding, sheet=sheet, columns=columns or {}, day_first=day_first))
     log.info("Read %s rows (%s). Columns: %s", f"{len(listing.records):,}", listing.form, listing.describe_mapping())
-    job = Job(name, listing, file_name, target_precision, max(1, keep_runs), started_at, institution)
+    job = Job(name, listing, path, target_precision, max(1, keep_runs), started_at, institution)
 
     space = Workspace(folder, create=bool(aact) or no_registry)
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 
 from linkage.candidates.search import find_candidates, nearest_in_meaning
 from linkage.engine import Engine
@@ -42,7 +43,7 @@ _NOT_LOOKED_UP = "The workspace has no registry, so the row was not looked up."
 class Job:
     list_name: str
     listing: RecordList
-    input_file: str | None
+    input_path: Path | None
     target_precision: float
     keep_runs: int
     started_at: datetime
@@ -53,7 +54,8 @@ class Job:
         return {
             "started_at": self.started_at.replace(tzinfo=None, microsecond=0),
             "seconds": round((datetime.now(UTC) - self.started_at).total_seconds(), 1),
-            "input_file": self.input_file,
+            "input_file": self.input_path and self.input_path.name,
+            "input_path": self.input_path and str(self.input_path.resolve()),
             "target_precision": self.target_precision,
             "version": version("trial-link"),
         }

@@ -11,6 +11,7 @@ from linkage.cli.options import Output
 from linkage.cli.printing import print_rows, write_rows
 
 _EXAMPLES = 10
+_SITES = "FROM institution WHERE studies > 0 AND spellings > 0"
 
 
 @click.command()
@@ -44,6 +45,7 @@ def check(source: Path, every_repair: bool, **how: Any) -> None:
     print_rows(("NCT ID", "rows", "for example"), [(s, len(found), found[0].nct_cell[:60]) for s, found in states])
     if problems := [record.problem for record in records if record.problem]:
         click.echo(f"\n{len(problems):,} will go to review as they are:\n  " + "\n  ".join(problems[:_EXAMPLES]))
+        click.echo(f"  and {len(problems) - _EXAMPLES:,} more\n" * (len(problems) > _EXAMPLES), nl=False)
 
 
 @click.command()
@@ -62,10 +64,18 @@ def sql(query: str | None, workspace: Path, list_name: str | None, form: str, ou
     from linkage.results.queries import named_queries, run_query
     from linkage.workspace.layout import Workspace
 
+    if output and workspace.exists():
+        from linkage.results.guards import refuse_overwriting_a_list
+
+        refuse_overwriting_a_list(Workspace(workspace), output)
     if query is None:
         headers, rows = ["name", "shows"], list(named_queries().items())
     else:
         headers, rows = run_query(Workspace(workspace), query, list_name)
+        if query == "missing-from-list" and not rows and not run_query(Workspace(workspace), _SITES, list_name)[1]:
+            click.echo(
+                "Warning: The list's sites are not known, so nothing was looked for. Use match --site.", err=True
+            )
     if output:
         return write_rows(headers, rows, output)
     print_rows(headers, rows, form)
@@ -87,14 +97,21 @@ def export(output: Path, workspace: Path, list_name: str | None, changed_only: b
     trial-link export --output corrections.xlsx --changed-only --split-by Department
     """
     from linkage.results.corrected_list import corrected_list
+    from linkage.results.deciding import catch_up
+    from linkage.results.guards import refuse_overwriting_a_list
     from linkage.results.list_files import write_list
     from linkage.results.store import reading
     from linkage.workspace.layout import Workspace
 
+    refuse_overwriting_a_list(Workspace(workspace), output)
+    catch_up(Workspace(workspace))
     with reading(Workspace(workspace)) as results:
         corrected = corrected_list(results, results.choose_list(list_name))
     written = write_list(corrected, output, workspace, changed_only=changed_only, split_by=split_by)
-    click.echo(f"{corrected.in_words()}\nWritten: {', '.join(map(str, written))}", err=True)
+    click.echo(
+        f"{corrected.in_words()}\nWritten{', the changed rows alone' * changed_only}: {', '.join(map(str, written))}",
+        err=True,
+    )
 
 
 @click.command()
@@ -123,9 +140,11 @@ def explain(record_id: str, workspace: Path, list_name: str | None, row: int | N
 def report(output: Path, workspace: Path, list_name: str | None) -> None:
     """Write a list's results as one HTML file, with charts."""
     from linkage.report.page import write_report
+    from linkage.results.deciding import catch_up
     from linkage.results.store import reading
     from linkage.workspace.layout import Workspace
 
+    catch_up(Workspace(workspace))
     with reading(Workspace(workspace)) as results:
         write_report(results, results.choose_list(list_name), output)
     click.echo(f"The report is in {output}.", err=True)

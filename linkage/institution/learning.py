@@ -4,6 +4,7 @@ A large trial names hundreds of hospitals, so many recur. The list's own is the 
 the fewest of the registry's studies. Each further name must explain rows that the earlier ones do not.
 """
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +19,8 @@ from linkage.institution.names import Finding, Institution, Name, name_words
 from linkage.institution.sites import Site, Sites, studies_at
 from linkage.registry.reader import Registry
 from linkage.registry.study import Study
+
+log = logging.getLogger(__name__)
 
 _FEWEST_ROWS = 3
 # In log-likelihood. Hundreds of names are tried, so chance alone reaches about half of this.
@@ -62,9 +65,14 @@ def learn_institution(confirmed: Collection[Study], registry: Registry, options:
         for name in institution.names
     }
     listed, typed = sites.positions([study.nct_id for study in confirmed]), dict(zip(given, options.sites, strict=True))
+    for name in (name for name in typed if not called[name]):
+        log.warning(
+            "No study has a site like '%s', so it counts for nothing. Check its spelling, or give fewer words.",
+            typed[name],
+        )
     findings = [_finding(found, listed, typed.get(name)) for name, found in called.items()]
     studies = frozenset(registry.nct_ids[studies_at(site for found in called.values() for site in found)])
-    institution = replace(institution, studies=studies)
+    institution = replace(institution, names=[name for name, found in called.items() if found], studies=studies)
     sponsors = list(_sponsors(institution, confirmed, registry))
     return replace(institution, sponsors=frozenset(one.name for one in sponsors), findings=findings + sponsors)
 

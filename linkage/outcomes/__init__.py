@@ -2,5 +2,6 @@
 
 # docs/outcomes.md has the figures behind this.
 CAUTION = (
-    "A verdict is a lead for a person. On papers, about half of those called major are wrong, and half are missed."
+    "A verdict is a lead for a person. "
+    "On papers, two in three of those called major are wrong, and half of the real ones are missed."
 )

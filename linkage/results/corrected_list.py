@@ -20,6 +20,8 @@ class CorrectedRow(NamedTuple):
     raw_text: str | None
     decision: str
     change: str | None
+    keeps_wrong_id: bool
+    loses_remark: bool
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,16 @@ class CorrectedList:
 
     def in_words(self) -> str:
         changes, decisions = Counter(row.change for row in self.rows), Counter(row.decision for row in self.rows)
+        notes = {
+            "Rows with no match that keep a wrong ID": sum(row.keeps_wrong_id for row in self.rows),
+            "Cells whose remark gave way to the ID": sum(row.loses_remark for row in self.rows),
+        }
         return (
             f"Of {len(self.rows):,} rows, {changes['filled']:,} had their NCT ID filled in and "
             f"{changes['corrected']:,} had it corrected. Left as they were: {decisions[LinkDecision.REVIEW]:,} "
             f"in review, and {decisions[LinkDecision.NO_MATCH]:,} with no match."
+        ) + "".join(
+            f"\n{note}: {n:,}. `trial-link sql ids-to-correct` has them as typed." for note, n in notes.items() if n
         )
 
 
@@ -50,11 +58,17 @@ def corrected_list(results: Results, list_name: str) -> CorrectedList:
     query = "SELECT decision, nct_id, id_status, raw_text, map_values(input) AS cells FROM links WHERE list_name = ?"
     for link in results.rows(f"{query} ORDER BY row_number", list_name):
         cells, change = link["cells"] + [""] * is_added, None
+        typed = cells[at]
         if link["nct_id"] and (cell := _with_id(cells[at], link["nct_id"])) != cells[at]:
             was_right = is_added and link["id_status"] == IdStatus.CONFIRMED
             cells[at], change = cell, "filled" if link["id_status"] == IdStatus.MISSING else "corrected"
             change = None if was_right else change
-        rows.append(CorrectedRow(cells, None if change else link["raw_text"], link["decision"], change))
+        is_wrong = link["decision"] == LinkDecision.NO_MATCH and link["id_status"] == IdStatus.CONFLICT
+        remark = without_nct_ids(typed).strip(" ,;/\n")
+        loses_remark = len(remark.split()) > 1 and remark not in cells[at] and cells[at] != typed
+        rows.append(
+            CorrectedRow(cells, None if change else link["raw_text"], link["decision"], change, is_wrong, loses_remark)
+        )
     added = [_NEW_HEADER if _NEW_HEADER not in shape.headers else f"Corrected {_NEW_HEADER}"] * is_added
     return CorrectedList(replace(shape, headers=[*shape.headers, *added]), run["headers"] + added, rows)
 

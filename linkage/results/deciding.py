@@ -10,11 +10,12 @@ from linkage.records.record import Record
 from linkage.registry.reader import Registry
 from linkage.results.publish import publish_decisions
 from linkage.results.safekeeping import back_up, whole_store
+from linkage.results.store import reading
 from linkage.text.identifiers import declared_ids
 from linkage.text.normalise import digest
 from linkage.verdicts.following import RowFinder
 from linkage.verdicts.history import owners
-from linkage.workspace.decisions import Action, Decision, now
+from linkage.workspace.decisions import Action, Decision, DecisionStore, now
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -115,6 +116,15 @@ def reattach(workspace: Workspace, row: ListRow, reference: str, *, by: str, not
         return Decision(decided_by=person(by), note=new_note, **said | row.description())
 
     store.add(list(map(afresh, detached)), undoing=detached)
+
+
+def catch_up(workspace: Workspace) -> None:
+    """Shows the decisions that were saved but never reached the results, as when a server was killed."""
+    with reading(workspace) as results:
+        names, shown = results.list_names(), results.frame("SELECT list_name, decided_at FROM store.decisions").rows()
+    saved = {(one.list_name, one.decided_at) for one in DecisionStore(workspace.decisions).in_force()}
+    if behind := {name for name, _ in saved.symmetric_difference(shown) if name in names}:
+        show_decisions(workspace, behind)
 
 
 def show_decisions(workspace: Workspace, list_names: Collection[str]) -> bool:

@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
 
-from linkage.errors import SuspiciousDataError
+from linkage.errors import InputError, SuspiciousDataError
 from linkage.records.record import Record
 from linkage.registry.reader import Snapshot
 from linkage.results.store import Results, reading
@@ -25,6 +26,15 @@ def refuse_old_registry(snapshot: Snapshot, most_days: int | None) -> None:
             f"The registry dates from {snapshot.snapshot_date}, {age} days ago, and --max-registry-age is {most_days}. "
             "Run `trial-link sync`, or pass a newer dump with --aact. The results are unchanged."
         )
+
+
+def refuse_overwriting_a_list(workspace: Workspace, output: Path) -> None:
+    if not (output.exists() and workspace.results.exists()):
+        return
+    with reading(workspace) as results:
+        runs = filter(None, map(results.latest_run, results.list_names()))
+        if name := next((run["list_name"] for run in runs if run.get("input_path") == str(output.resolve())), None):
+            raise InputError(f"That would overwrite {output}, which the list '{name}' came from. Choose another name.")
 
 
 def check_list(workspace: Workspace, list_name: str, records: Sequence[Record], *, allow_shrink: bool) -> None:

@@ -83,10 +83,11 @@ def _after_rejection(verdict: Verdict, history: DecisionHistory, by_model: Verdi
         return verdict
     last = max(history.rejections.values(), key=lambda one: one.decided_at)
     note = f" {last.note.rstrip('.')}." if last.note else ""
+    rest = verdict.reason.removeprefix(f"{last.nct_id} was rejected.").strip()
     return replace(
         verdict,
         decision=verdict.decision if by_model.decision == LinkDecision.NO_MATCH else LinkDecision.REVIEW,
-        reason=f"{_who(last)} rejected {last.nct_id}.{note} {verdict.reason}",
+        reason=f"{_who(last)} rejected {last.nct_id}.{note} {rest}".strip(),
         decided_by=last.decided_by,
     )
 

@@ -8,7 +8,7 @@ CREATE TABLE store.runs (
     records INTEGER, records_scored INTEGER, linked INTEGER, review INTEGER, no_match INTEGER,
     registry_date DATE, registry_studies INTEGER, semantic_coverage DOUBLE,
     target_precision DOUBLE, link_threshold DOUBLE, no_match_threshold DOUBLE, confirm_threshold DOUBLE,
-    encoder VARCHAR, decision_model VARCHAR, version VARCHAR, is_first BOOLEAN, registry VARCHAR,
+    encoder VARCHAR, decision_model VARCHAR, version VARCHAR, is_first BOOLEAN, registry VARCHAR, input_path VARCHAR,
     shape STRUCT(headers VARCHAR[], nct_column INTEGER, delimiter VARCHAR, encoding VARCHAR, newline VARCHAR)
 );
 

@@ -1,6 +1,6 @@
 -- Public. docs/sql.md describes every column, and a released one never changes its meaning.
 CREATE VIEW runs AS
-SELECT * EXCLUDE (headers, is_first, registry, shape) FROM store.runs;
+SELECT * EXCLUDE (headers, is_first, registry, shape, input_path) FROM store.runs;
 
 -- Results of an earlier release have no groups until their next run.
 CREATE VIEW store.grouped AS
@@ -50,7 +50,8 @@ FROM store.institution;
 
 CREATE VIEW missing_trials AS
 SELECT s.*, (
-    SELECT min(l.record_id) FROM links l WHERE l.list_name = s.list_name AND l.best_nct_id = s.nct_id AND l.decision = 'review'
+    SELECT min(l.record_id) FROM links l WHERE l.list_name = s.list_name AND l.decision = 'review'
+        AND (l.declared_nct_id = s.nct_id OR (l.best_nct_id = s.nct_id AND l.probability >= 0.05))
 ) AS record_in_review
 FROM store.site_studies s ANTI JOIN store.verdicts v ON v.list_name = s.list_name AND v.nct_id = s.nct_id
 ORDER BY s.list_name, record_in_review NULLS FIRST, s.nct_id;

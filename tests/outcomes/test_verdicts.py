@@ -111,3 +111,14 @@ def test_an_outcome_that_the_registry_switched(office, is_from_a_dump):
     assert change["before" if is_from_a_dump else "after"].startswith("Fear of falling")
     (row,) = office.sql("FROM outcome_verdicts WHERE registration_change IS NOT NULL")
     assert (row["registration_verdict"], dates[0] in row["registration_change"]) == ("major", True)
+
+
+def test_a_wrong_earlier_dump_can_be_corrected(office):
+    old, audit = office.folder / "20200131", ("outcomes", "audit", "--output", office.folder / "f.csv", "--against")
+    outcomes = shutil.copytree(office.dump, old) / "design_outcomes.txt"
+    for before, after, changes in (("Six-minute", "Ten-minute", 1), ("Ten-minute", "Six-minute", 0)):
+        edit(outcomes, before, after)
+        office.run(*audit, old)
+        assert len(office.sql("FROM registration_changes")) == changes
+    outcomes.unlink()
+    assert "has no outcomes" in office.run(*audit, old, expect=3).stderr

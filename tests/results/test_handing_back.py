@@ -110,3 +110,29 @@ def test_all_of_a_first_run_is_new(office):
     summary = json.loads(office.match("--list", "again", "--summary", "-").stdout)
     waiting = {item["record_id"]: item["kind"] for item in summary["needs_attention"] if item["kind"] != "closed_there"}
     assert waiting == {"S103": "new_conflict", "S108": "needs_review", "S109": "needs_review"}
+
+
+@pytest.mark.parametrize("command", [("export", "--changed-only"), ("sql", "ids-to-correct")])
+def test_a_matched_list_is_not_overwritten(office, command):
+    office.run("match", "--input", ward := write_table(office.folder / "ward.csv", [("Title",), (KNOWN,)]))
+    assert "came from" in office.run(*command, "--list", "list", "--output", ward, expect=3).stderr
+    assert read_csv(ward) == [{"Title": KNOWN}]
+
+
+def test_an_export_has_the_decisions_that_were_only_saved(office):
+    earlier = (results := office.workspace / "results.duckdb").read_bytes()
+    office.run("decide", "S103", "--no-match")
+    results.write_bytes(earlier)
+    assert "keep a wrong ID: 1" in office.run("export", "--output", office.folder / "fixed.txt").stderr
+
+
+def test_a_site_that_no_study_has_counts_for_nothing(office):
+    before = {name: link["probability"] for name, link in office.links().items()}
+    assert "No study has a site like" in office.match("--site", "Westhom Hospitl").stderr
+    assert {name: link["probability"] for name, link in office.links().items()} == before
+    assert "not known" in office.run("sql", "missing-from-list").stderr
+
+
+def test_only_a_likely_row_may_be_a_missing_trial(office):
+    office.match("--site", "Westholm Hospital")
+    assert {row["record_in_review"] for row in office.sql("missing-from-list")} - {"S108"} == {None, "S103"}

@@ -223,7 +223,7 @@ def test_a_doubtful_pair_is_settled_on_its_page(site, visit):
     ana, ben = visit("Ana"), visit("Ben")
     for page in (ana, ben):
         page.click("#pairs")
-        expect(page.locator("#reason")).to_contain_text('says "extension"')
+        expect(page.locator("#reason")).to_contain_text("are two registrations")
     ana.keyboard.type("a")
     says(ana, "Saved")
     ben.keyboard.type("d")

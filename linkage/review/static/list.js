@@ -18,6 +18,7 @@ export function drawList(found, filter, current, open) {
   fill("department", "All departments", found.departments.map(([name, rows]) => [name, `${name} (${rows})`]), filter.department);
   byId("view").value = filter.view;
   byId("kind").value = filter.kind;
+  if (isSample) byId("filter").value = filter.words = "";
   for (const id of ["department", "kind", "filter"]) byId(id).disabled = isSample;
   const elsewhere = filter.words && !isSample ? found.in_any_view - found.listed : 0;
   Object.assign(byId("everywhere"), { hidden: !elsewhere, textContent: `${elsewhere} more under All rows` });

@@ -60,6 +60,13 @@ async function open(number, nct_id = "", searched = []) {
 const next = async () => open((await list()).next);
 const first = async () => open((await list("")).next);
 
+// Words may name a row that is not waiting, and that is the one that was meant.
+async function findRow() {
+  const { listed, in_any_view, done } = await list("");
+  if (filter.words && !listed && !done && in_any_view) setFilter({ view: "all" });
+  await first();
+}
+
 async function decide(action) {
   const { number, version } = row, nct_id = study?.nct_id, spot_check = filter.view === "spot_check";
   const said = { action, nct_id, version, study_version: study?.version, spot_check, by: reviewer(), note: byId("note").value };
@@ -121,7 +128,7 @@ window.onfocus = () => found && list().catch(() => {});
 const BUTTON_KEYS = { a: "accept", r: "reject", n: "no_match", s: "skip", u: "undo" };
 const FIELD_KEYS = { "/": "search", c: "note", f: "filter" };
 const HIT_KEYS = { arrowdown: 1, arrowup: -1 };
-const ON_ENTER = { search: guarded(search), filter: () => narrow({}) };
+const ON_ENTER = { search: guarded(search), filter: () => narrow({}, guarded(findRow)) };
 document.onkeydown = (event) => {
   const key = event.key.toLowerCase();
   if (event.ctrlKey || event.metaKey || event.altKey || byId("naming").open) return;
