@@ -19,7 +19,7 @@ from linkage.records.record import Record, Repair, Trial
 from linkage.records.rows import Row, Shape
 from linkage.records.sources import read_table
 from linkage.records.table import Table
-from linkage.records.titles import is_foreign, split_off_ids, without_translation
+from linkage.records.titles import is_foreign, split_off_ids, without_filler, without_translation
 from linkage.text.identifiers import (
     declared_ids,
     identifier_keys,
@@ -34,7 +34,7 @@ from linkage.text.normalise import digest, fold, one_line
 log = logging.getLogger(__name__)
 
 _PROSE_FIELDS = ("conditions", "interventions", "primary_outcomes", "secondary_outcomes")
-_TITLE_REPAIRS = ("translation", "id_in_title", "site_in_title")
+_TITLE_REPAIRS = ("translation", "id_in_title", "filler_in_title", "site_in_title")
 _NAME_FIELDS = ("acronym", "sponsor", "investigator")
 
 
@@ -191,7 +191,8 @@ class _RecordBuilder:
             english = one_line(without_translation(cell))
             unlabelled, found = split_off_ids(english, own_ids)
             labels.extend(found)
-            steps = [one_line(cell), english, unlabelled, self._sites.dropped_from(unlabelled)]
+            plain = without_filler(unlabelled)
+            steps = [one_line(cell), english, unlabelled, plain, self._sites.dropped_from(plain)]
             for kind, (before, after) in zip(_TITLE_REPAIRS, pairwise(steps), strict=True):
                 if before != after:
                     repairs.append(Repair(self._header_of[name], kind, before, after))

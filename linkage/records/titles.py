@@ -23,6 +23,8 @@ _LABEL = re.compile(
 )
 # A few words before an identifier, inside its brackets or after a stop.
 _REMARK = re.compile(r"(?:[(\[]|[;.-] )\w+(?: \w+){0,2}:?$")
+# ICTRP adds a trial's acronym to its title, whatever was typed for one.
+_NO_ACRONYM = re.compile(r"(?i) - (?:not applicable|not available|none|n[./]?[ad])\.?$")
 _OPENS, _CLOSES = "([-:;,.|/", ")]-:;,.|/"
 _LONGEST_LABEL = 80
 _MOST_LABELS = 10
@@ -49,6 +51,10 @@ def without_translation(cell: str) -> str:
     english = [line for line in lines if not is_foreign(line)]
     is_a_title = len(" ".join(english).split()) > 2 and not english[0].lstrip()[0].islower()
     return "\n".join(english) if is_a_title and not is_foreign(" ".join(english)) else cell
+
+
+def without_filler(title: str) -> str:
+    return _NO_ACRONYM.sub("", title)
 
 
 def split_off_ids(title: str, own_ids: Container[str]) -> tuple[str, list[str]]:

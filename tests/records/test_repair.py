@@ -149,3 +149,8 @@ def test_ditto_marks_merge_no_rows(tmp_path, header):
 def test_a_row_whose_values_read_as_headers_is_not_the_header(tmp_path):
     lines = ("Title|Lead|Kind", "Tea for Gout|Other|Other", "Zinc for Acne|Sponsor|Intervention")
     assert titles_in(tmp_path, *lines) == ["Tea for Gout", "Zinc for Acne"]
+
+
+def test_filler_for_an_acronym_is_no_part_of_a_title():
+    (record,) = read_list(pl.DataFrame({"title": ["Tea for gout - Not applicable"]})).records
+    assert (record.trial.title, [one.kind for one in record.repairs]) == ("Tea for gout", ["filler_in_title"])

@@ -1,6 +1,6 @@
 """Each format-N.tar.xz is an office that a release left, made from the demo's made-up data.
 
-It has two lists, three runs, a trained model, outcome findings, and decisions of each kind, one of them undone.
+It has several lists and runs, a trained model, outcome findings, and decisions of each kind, one of them undone.
 """
 
 import json
@@ -64,10 +64,19 @@ def test_another_night_runs_on_it(frozen):
     frozen.run("match", "--input", frozen.list)
     now = {record_id: (link["nct_id"], link["decided_by"]) for record_id, link in frozen.links().items()}
     assert now["S103"] == (NEOADJUVANT, "Trials office")
-    # Those releases did not credit the person whose rejection had left a row open.
+    # Formats 1 and 2 did not credit the person whose rejection had left a row open.
     assert now == earlier | {"S108": (None, "Trials office"), "S114": ("NCT98328089", "model")}
-    assert [run["decision_model"] for run in frozen.sql("FROM runs ORDER BY run_id")] == ["shipped", *["trained"] * 3]
+    first, *later = [run["decision_model"] for run in frozen.sql("FROM runs ORDER BY run_id")]
+    assert (first, set(later), len(later) >= 3) == ("shipped", {"trained"}, True)
     assert frozen.sql("FROM outcome_findings") == findings
+
+
+def test_a_decision_on_a_pair_outlives_a_night(tmp_path):
+    frozen = thaw(FROZEN[2], tmp_path)
+    groups = frozen.sql(query := "SELECT record_id, trial_group FROM links WHERE list_name = 'search'")
+    frozen.run("match", "--input", frozen.list)
+    assert frozen.sql(query) == groups
+    assert groups[-1]["trial_group"] == groups[-2]["trial_group"]
 
 
 def test_it_can_be_reviewed_before_the_next_night(frozen):
