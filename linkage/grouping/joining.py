@@ -119,11 +119,13 @@ class _Joiner:
             partners[one].append(other)
             partners[other].append(one)
         for one, other, likeness in pairs:
-            if not partition.is_open(one, other):
+            if not partition.is_open(one, other) or self._is_by_proxy(one, other):
                 continue
             agreed = f"in {in_series(likeness.agreements or ['some words'])}"
             obstacle = self._wordings.contradiction([one], [other], is_strict=True) or self._obstacle(one, other)
-            obstacle = obstacle or signs_of_siblings(one, other) or self._fits_two(one, other, partners)
+            obstacle = (
+                obstacle or signs_of_siblings(one, other, likeness.agreements) or self._fits_two(one, other, partners)
+            )
             is_lone = (one, other) in lone and min(map(len, partition.by_evidence(one, other))) > 1
             if likeness.chance >= (_SURE if is_lone else CONFIDENT) and not obstacle:
                 self._join(one, other, "Agrees with", f" {agreed}")
@@ -137,6 +139,12 @@ class _Joiner:
     def _obstacle(self, one: Member, other: Member) -> str:
         groups = self._partition.by_evidence(one, other)
         return clashing_numbers(*groups) or self._wordings.contradiction(*groups)
+
+    def _is_by_proxy(self, one: Member, other: Member) -> bool:
+        """A paper says less than its trial's registration, so it cannot stand in for that beside another one."""
+        paper, row = sorted((one, other), key=lambda row: not row.record.trial.is_paper)
+        is_mixed = paper.record.trial.is_paper and not row.record.trial.is_paper
+        return is_mixed and not all(mate.record.trial.is_paper for mate in self._partition.by_evidence(paper, row)[0])
 
     def _fits_two(self, one: Member, other: Member, partners: dict[Member, list[Member]]) -> str:
         """A row that is like two registrations cannot be given to either."""

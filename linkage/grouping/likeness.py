@@ -73,8 +73,9 @@ def compare_rows(members: Sequence[Member], lexicon: Lexicon) -> list[Likeness]:
 
 
 def lexicon_of(members: Sequence[Member]) -> Lexicon:
-    """With no registry, the rows alone say how rare a word is and what it names. They know no drug's other names."""
-    profiles = trial_profiles(list({one.record.trial for one in members}))
+    """With no registry, the rows alone say how rare a word is. Copies of one title make its words no commoner."""
+    in_order = sorted(members, key=lambda one: one.order)
+    profiles = trial_profiles(list({one.order[0]: one.record.trial for one in in_order}.values()))
     in_titles = Items.of(profiles["title_stems"]).flat_map(str.split).sets()
     treatments, conditions = (profiles[name].to_list() for name in ("treatments", "conditions"))
     rows = [{*a, *b, *c} for a, b, c in zip(in_titles.to_list(), treatments, conditions, strict=True)]

@@ -14,10 +14,12 @@ _BY_NUMBER = 6
 
 def name_groups(groups: Sequence[Sequence[Member]], former: Mapping[Place, str]) -> list[str]:
     """Its NCT ID; or else the name that most of its rows had; or else a registry number, or a hash of a title."""
+    owned = {key for group in groups for one in group for key in one.own_numbers}
     wishes = sorted(
         (rank, -weight, group[0].order, name, at)
         for at, group in enumerate(groups)
         for rank, weight, name in _wishes(group, former)
+        if squeeze(name) not in owned or any(squeeze(name) in one.own_numbers for one in group)
     )
     names: dict[int, str] = {}
     taken: set[str] = set()

@@ -12,11 +12,14 @@ from linkage.profiles.lexicon import Lexicon
 from linkage.records.numbers import registry_of
 from linkage.records.record import Trial
 from linkage.records.titles import is_foreign
+from linkage.text.words import stems
 
 # Larger groups are copies and papers of one trial, and more of them would say nothing new.
 _MOST_WORDINGS = 12
 _RELATED = 0.2
 _SERIAL = 2
+_SHORT_TITLE = 6
+_SINGLING_OUT = frozenset(("sponsor", "acronym", "protocol number"))
 _OFFSHOOTS = ("offshoot=extension", "offshoot=substudy")
 
 
@@ -29,7 +32,7 @@ def clashing_numbers(first: Collection[Member], second: Collection[Member]) -> s
     return ""
 
 
-def signs_of_siblings(one: Member, other: Member) -> str:
+def signs_of_siblings(one: Member, other: Member, agreements: Collection[str]) -> str:
     """Sibling trials may have one title, so these outweigh a likeness, though not a shared registry number."""
     for mine, theirs in product(*(sorted(a.protocols - b.protocols) for a, b in ((one, other), (other, one)))):
         if len(mine) == len(theirs) and mine[:-_SERIAL] == theirs[:-_SERIAL]:
@@ -38,6 +41,9 @@ def signs_of_siblings(one: Member, other: Member) -> str:
         if linked.nct_id and row.leans_to not in (None, linked.nct_id) and not row.differs:
             return f"{row.name} is likelier to be {row.leans_to} than {linked.nct_id}."
     trials = one.record.trial, other.record.trial
+    is_short = min(len(telling_terms(stems(trial.title))) for trial in trials) <= _SHORT_TITLE
+    if is_short and all(trial.sponsor for trial in trials) and _SINGLING_OUT.isdisjoint(agreements):
+        return "their sponsors differ, and many trials could have so short a title."
     first, second = ({name for person in people_in(t.investigator) for name in person.surnames} for t in trials)
     are_by_others = all(trial.is_paper for trial in trials) and first and second and first.isdisjoint(second)
     return "they have no author in common." if are_by_others else ""

@@ -6,7 +6,7 @@ from linkage.text.identifiers import id_spans, registry_numbers, squeeze
 
 _REGISTRY = re.compile(r"JRCT|CHICTR|RBR|[A-Z]+")
 _EUROPEAN = re.compile(r"(20\d\d)(\d{6})(\d\d)")
-_FILLER = re.compile(r"(?:[A-Z]+|\d{4})(?:0+|1+|9+|0*1234567?8?9?0?\d?)|(?:\D+\d{4}|\d{4})?\D*(?:0{6}\d{0,2}|9{8,})")
+_FILLER = re.compile(r"(?:[A-Z]+|\d{4})(?:0+|1+|9+|0*12345678?9?0?\d?)|(?:\D+\d{4}|\d{4})?\D*(?:0{6}\d{0,2}|9{8,})")
 
 
 def numbers_in(text: str) -> list[str]:

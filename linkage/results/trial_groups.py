@@ -76,14 +76,14 @@ def _store_groups(results: Results, grouping: Grouping, list_is_new: bool) -> No
 def _former_names(grouping: Grouping, stored: Sequence[Mapping[str, Any]]) -> dict[Place, str]:
     """A row's ID may have passed to another trial, as it does when a list is renumbered."""
     by_key = {(row["list_name"], row["record_key"]): row for row in stored}
-    by_title = {(row["list_name"], row["title"]): row for row in stored}
-    former = {}
-    for one in (one for group in grouping.groups for one in group):
-        row = by_key.get(one.place)
-        if not row or is_another_trial(row["title"] or "", one.record.title):
-            row = by_title.get((one.list_name, one.record.title))
-        if row:
-            former[one.place] = row["trial_group"]
+    members, former = [one for group in grouping.groups for one in group], {}
+    for one in members:
+        if (row := by_key.get(one.place)) and not is_another_trial(row["title"] or "", one.record.title):
+            former[one.place] = by_key.pop(one.place)["trial_group"]
+    by_title = {(row["list_name"], row["title"]): row["trial_group"] for row in by_key.values()}
+    for one in members:
+        if name := by_title.get((one.list_name, one.record.title)):
+            former.setdefault(one.place, name)
     return former
 
 

@@ -252,3 +252,29 @@ def test_no_group_has_two_numbers_of_one_registry_in_any_order(seed):
 )
 def test_registry_numbers(typed, numbers):
     assert numbers_in(typed) == numbers
+
+
+def test_a_paper_does_not_bridge_two_registrations(search):
+    title = "Acupuncture for knee osteoarthritis: a randomized controlled trial"
+    sponsors = {"ChiCTR2100045678": "Eastmere Hospital", "CTRI/2020/05/025013": "Westholm Institute"}
+    search.add("found", [*((number, title, "", sponsor, "") for number, sponsor in sponsors.items()), *ROWS[4:7]])
+    before = search.names()["CTRI/2020/05/025013"]
+    search.add(
+        "papers", [("p", title, "Registration: ChiCTR2100045678.", "Ng A")], ("id", "title", "abstract", "authors")
+    )
+    assert [search.names()[row] for row in (*sponsors, "p")] == ["ChiCTR2100045678", before, "ChiCTR2100045678"]
+    assert before == "CTRI/2020/05/025013"
+
+
+def test_a_further_copy_joins_and_the_name_stays(search):
+    copies = [(f"HS-2024-{n}", TEA, "Westholm Hospital") for n in (119, 230, 231)]
+    search.add("found", copies[:2], header := ("Study Number", "Title", "Sponsor"))
+    (name,) = set(search.names().values())
+    search.add("found", copies, header)
+    assert set(search.names().values()) == {name}
+
+
+def test_a_number_names_its_own_registration_after_a_split(search):
+    search.add("found", [("ISRCTN48151623", TEA, "", "", ""), ("DRKS00091415", TEA, "ISRCTN48151623", "", "")])
+    search.run("decide", "DRKS00091415", "--different", "ISRCTN48151623")
+    assert search.names() == {number: number for number in ("ISRCTN48151623", "DRKS00091415")}
