@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from linkage.grouping.likeness import Likeness
-from linkage.grouping.member import Member
+from linkage.grouping.member import Member, in_order
 from linkage.grouping.obstacles import Wordings, clashing_numbers, signs_of_siblings
 from linkage.grouping.partition import Partition
 from linkage.grouping.rulings import Ruling
@@ -38,7 +38,7 @@ def group_rows(
     members: Sequence[Member], likenesses: Sequence[Likeness], rulings: Sequence[Ruling], lexicon: Lexicon
 ) -> Grouping:
     """`rulings` are the latest first, and an earlier one that disagrees gives way."""
-    joiner = _Joiner(sorted(members, key=lambda one: one.order), Wordings(lexicon))
+    joiner = _Joiner(in_order(members), Wordings(lexicon))
     for ruling in rulings:
         joiner.obey(ruling)
     joiner.by_keys(lambda one: filter(None, [one.nct_id]), joiner.same_link)

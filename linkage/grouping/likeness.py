@@ -14,7 +14,7 @@ from linkage.candidates.queries import word_queries
 from linkage.evidence import identity, titles
 from linkage.evidence.pairs import Pairs
 from linkage.evidence.table import QUICK, evidence_rows, evidence_table
-from linkage.grouping.member import Member, Place, telling_terms
+from linkage.grouping.member import Member, Place, in_order, telling_terms
 from linkage.profiles.items import Items
 from linkage.profiles.lexicon import Lexicon
 from linkage.profiles.profile import weigh_profiles
@@ -49,7 +49,7 @@ class Likeness(NamedTuple):
 
 def compare_rows(members: Sequence[Member], lexicon: Lexicon) -> list[Likeness]:
     """The pairs that are worth a look. Two rows that are both linked need no comparing."""
-    members, ranker = sorted(members, key=lambda one: one.order), Ranker(**read_json(PAIR_MODEL))
+    members, ranker = in_order(members), Ranker(**read_json(PAIR_MODEL))
     trials = [_comparable(one) for one in members]
     profiles = trial_profiles(trials)
     batch = weigh_profiles(profiles, lexicon, {})
@@ -74,8 +74,7 @@ def compare_rows(members: Sequence[Member], lexicon: Lexicon) -> list[Likeness]:
 
 def lexicon_of(members: Sequence[Member]) -> Lexicon:
     """With no registry, the rows alone say how rare a word is. Copies of one title make its words no commoner."""
-    in_order = sorted(members, key=lambda one: one.order)
-    profiles = trial_profiles(list({one.order[0]: one.record.trial for one in in_order}.values()))
+    profiles = trial_profiles(list({one.order[0]: one.record.trial for one in in_order(members)}.values()))
     in_titles = Items.of(profiles["title_stems"]).flat_map(str.split).sets()
     treatments, conditions = (profiles[name].to_list() for name in ("treatments", "conditions"))
     rows = [{*a, *b, *c} for a, b, c in zip(in_titles.to_list(), treatments, conditions, strict=True)]
@@ -95,7 +94,7 @@ def _comparable(member: Member) -> Trial:
 def _neighbours(
     trials: Sequence[Trial], wanted: Sequence[int], profiles: pl.DataFrame, lexicon: Lexicon
 ) -> list[tuple[int, int]]:
-    stems = Items.of(profiles["title_stems"]).flat_map(str.split) | Items.of(profiles["acronym_stems"])
-    search = LexicalSearch.of_titles(stems.map(lexicon.term_of_stem), lexicon)
+    stemmed = Items.of(profiles["title_stems"]).flat_map(str.split) | Items.of(profiles["acronym_stems"])
+    search = LexicalSearch.of_titles(stemmed.map(lexicon.term_of_stem), lexicon)
     hits = ((at, search.search(word_queries(trials[at], lexicon)[0].weights, _NEIGHBOURS)) for at in wanted)
     return sorted({(min(at, hit), max(at, hit)) for at, found in hits for hit in found if hit != at})

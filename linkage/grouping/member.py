@@ -94,6 +94,15 @@ class Member:
         return key in self.own_numbers, not is_offshoot, not self.record.trial.is_paper
 
 
+def in_order(members: Iterable[Member]) -> list[Member]:
+    return sorted(members, key=lambda one: one.order)
+
+
+def numbers_of(members: Iterable[Member]) -> dict[str, str]:
+    """By key, each in one spelling."""
+    return {key: number for one in in_order(members) for key, number in one.numbers.items()}
+
+
 def telling_terms(terms: Iterable[str]) -> set[str]:
     """Without those that any trial's title may have."""
     return set(terms) - shipped_usage().loose - _OF_ANY_TRIAL

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from linkage.grouping.member import Member, Place
+from linkage.grouping.member import Member, Place, numbers_of
 from linkage.text.identifiers import is_nct_id, squeeze
 from linkage.text.normalise import digest
 
@@ -34,7 +34,7 @@ def name_groups(groups: Sequence[Sequence[Member]], former: Mapping[Place, str])
 def _wishes(group: Sequence[Member], former: Mapping[Place, str]) -> Iterator[tuple[int, int, str]]:
     links = Counter(one.nct_id for one in group if one.nct_id)
     holders = Counter(key for one in group for key in one.numbers)
-    written = {key: number for one in group for key, number in one.numbers.items()}
+    written = numbers_of(group)
     yield from ((0, count, nct_id) for nct_id, count in links.items())
     yield from ((1, count, key) for key, count in holders.items() if is_nct_id(key))
     for name, count in Counter(filter(None, (former.get(one.place) for one in group))).items():

@@ -6,7 +6,7 @@ from itertools import product
 
 from linkage.differences.finding import Difference, contrast
 from linkage.differences.statement import Statement
-from linkage.grouping.member import Member, telling_terms
+from linkage.grouping.member import Member, in_order, numbers_of, telling_terms
 from linkage.institution.people import people_in
 from linkage.profiles.lexicon import Lexicon
 from linkage.records.numbers import registry_of
@@ -59,7 +59,7 @@ class Wordings:
         """Between any two. Unless `is_strict`, a paper may word its title anew."""
         for side, others in ((first, second), (second, first)):
             links = {one.nct_id for one in others if one.nct_id}
-            if row := next((one for one in _in_order(side) if one.differs and one.leans_to in links), None):
+            if row := next((one for one in in_order(side) if one.differs and one.leans_to in links), None):
                 return f"{row.name} differs from {row.leans_to}, as its own reason says."
         for one, other in product(_distinct(first), _distinct(second)):
             key = one.record.trial, other.record.trial, is_strict
@@ -110,16 +110,12 @@ def _is_partly_in(mine: Statement, theirs: Statement) -> bool:
 
 def _by_registry(members: Collection[Member]) -> dict[str, dict[str, str]]:
     found: dict[str, dict[str, str]] = {}
-    for key, number in (both for one in _in_order(members) for both in one.numbers.items()):
+    for key, number in numbers_of(members).items():
         found.setdefault(registry_of(key), {})[key] = number
     return found
 
 
 def _distinct(members: Collection[Member]) -> list[Member]:
     """Registrations come before papers."""
-    by_wording = {(one.record.trial.is_paper, *one.record.trial.titles): one for one in _in_order(members)}
+    by_wording = {(one.record.trial.is_paper, *one.record.trial.titles): one for one in in_order(members)}
     return [by_wording[wording] for wording in sorted(by_wording)[:_MOST_WORDINGS]]
-
-
-def _in_order(members: Collection[Member]) -> list[Member]:
-    return sorted(members, key=lambda one: one.order)

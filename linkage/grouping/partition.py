@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from linkage.grouping.member import Member
+from linkage.grouping.member import Member, in_order
 
 
 class Partition:
@@ -40,7 +40,7 @@ class Partition:
         return self._by_evidence.subset(one), self._by_evidence.subset(other)
 
     def groups(self) -> list[list[Member]]:
-        return [sorted(group, key=lambda one: one.order) for group in self._whole.subsets()]
+        return [in_order(group) for group in self._whole.subsets()]
 
     def _are_parted(self, one: Member, other: Member) -> bool:
         smaller, larger = sorted((one, other), key=self._whole.subset_size)

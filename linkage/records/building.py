@@ -63,11 +63,10 @@ class RecordBuilder:
         nct_cell = _first_with_ids(cells["nct_id"], cells["identifiers"] + "\n" + own_id)
         review_sign = papers.about_other_trials(title, cells["summary"], cells["paper_type"]) * self._are_papers
         mentions = "" if review_sign else cells["mentions"]
-        # An NCT ID is checked against its study. Nothing checks another registry's number, so that must be plainer.
-        likely, plain = (
-            own_numbers(papers.without_citations(mentions, is_strict=is_strict) if self._are_papers else mentions)
-            for is_strict in (False, True)
-        )
+        likely = plain = own_numbers(papers.without_citations(mentions) if self._are_papers else mentions)
+        if self._are_papers:
+            # An NCT ID is checked against its study. Nothing checks another registry's number, so that must be plainer.
+            plain = own_numbers(papers.without_citations(mentions, is_strict=True))
         cells = cells | {"mentions": likely}
         trial, labels = self._with_titles(self._trial(cells, repairs), long, short, nct_cell, repairs)
         nct_cell = _first_with_ids(_first_with_ids(nct_cell, labels), cells["mentions"])

@@ -64,7 +64,7 @@ def corrected_list(results: Results, list_name: str) -> CorrectedList:
             cells[at], change = cell, "filled" if link["id_status"] == IdStatus.MISSING else "corrected"
             change = None if was_right else change
         is_wrong = link["decision"] == LinkDecision.NO_MATCH and link["id_status"] == IdStatus.CONFLICT
-        remark = without_nct_ids(typed).strip(" ,;/\n")
+        remark = _beside_the_ids(typed)
         loses_remark = len(remark.split()) > 1 and remark not in cells[at] and cells[at] != typed
         rows.append(
             CorrectedRow(cells, None if change else link["raw_text"], link["decision"], change, is_wrong, loses_remark)
@@ -77,5 +77,9 @@ def _with_id(cell: str, nct_id: str) -> str:
     """A cell that names this study alone, properly spelt, stays. So do the numbers of other registries."""
     if nct_id in cell and {one.nct_id for one in declared_ids(cell)} == {nct_id}:
         return cell
-    rest = without_nct_ids(cell).strip(" ,;/\n")
+    rest = _beside_the_ids(cell)
     return f"{nct_id}; {rest}" if registry_numbers(rest) else nct_id
+
+
+def _beside_the_ids(cell: str) -> str:
+    return without_nct_ids(cell).strip(" ,;/\n")

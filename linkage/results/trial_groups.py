@@ -7,7 +7,7 @@ from typing import Any
 
 from linkage.grouping.joining import Grouping, group_rows
 from linkage.grouping.likeness import Likeness, compare_rows, lexicon_of
-from linkage.grouping.member import Member, Place
+from linkage.grouping.member import Member, Place, numbers_of
 from linkage.grouping.naming import name_groups
 from linkage.grouping.rulings import rulings_among
 from linkage.records.record import Record
@@ -20,7 +20,7 @@ _PLACES = ("list_name", "record_key", "other_list_name", "other_record_key")
 
 
 def regroup(results: Results, registry: Registry, *, rows_changed: bool, list_is_new: bool = False) -> None:
-    """Rows are compared only when they or the registry may have changed, so that a decision is quick."""
+    """A run compares the rows. A decision changes none of them, and uses the stored likenesses."""
     members = _members(results)
     lexicon = registry.lexicon if registry.snapshot.studies else lexicon_of(members)
     if rows_changed:
@@ -66,8 +66,7 @@ def _store_groups(results: Results, grouping: Grouping, list_is_new: bool) -> No
             "is_paper": one.record.trial.is_paper,
             "is_review": bool(one.record.review_sign),
         }
-        for group, name in zip(grouping.groups, names, strict=True)
-        for written in [{key: number for one in group for key, number in one.numbers.items()}]
+        for group, name, written in zip(grouping.groups, names, map(numbers_of, grouping.groups), strict=True)
         for one in group
     ]
     _replace(results, "groups", rows)

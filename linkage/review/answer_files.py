@@ -1,6 +1,6 @@
 """Reading a file of decisions or answers, where one bad cell refuses them all so that nothing is half applied."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -78,3 +78,16 @@ def record_meant(finders: Mapping[str, RowFinder], cells: Cells) -> Record:
     if record is None or is_another_trial(title, record.title):
         raise InputError("its record has left the list or changed since the export. Answer it in a new sheet.")
     return record
+
+
+def weighed(made: Sequence[Decision], since: Sequence[Decision], in_force: Container[Decision]) -> Answer:
+    """An answer gives way to whatever has happened to its row or pair since the export, except from the same sheet."""
+    decision, standing = made[0], [one for one in since if one in in_force]
+    if same := [one for one in since if (one.action, one.nct_id) == (decision.action, decision.nct_id)]:
+        is_latest = standing and standing[-1] in same
+        if is_latest and standing[-1].sheet == decision.sheet and decision.note not in ("", standing[-1].note):
+            return Answer(made)
+        return Answer(overtaken="" if is_latest else "was imported before and has been changed since")
+    if others := [one for one in standing if not one.sheet or one.sheet != decision.sheet]:
+        return Answer(overtaken=f"was decided by {others[-1].decided_by} on {others[-1].decided_at[:10]}")
+    return Answer(made)

@@ -14,7 +14,7 @@ from linkage.results.deciding import ListRow, make_ruling
 from linkage.results.output import write_sheet
 from linkage.results.safekeeping import whole_store
 from linkage.results.store import reading
-from linkage.review.answer_files import Answer, Cells, each_row, record_meant, with_sightings
+from linkage.review.answer_files import Answer, Cells, each_row, record_meant, weighed, with_sightings
 from linkage.verdicts.following import RowFinder
 from linkage.verdicts.history import owners, row_finder
 from linkage.workspace.decisions import Action, Decision
@@ -44,7 +44,7 @@ def write_pairs(workbook: Any, pairs: pl.DataFrame, finders: Mapping[str, RowFin
 def read_pair_answers(
     workspace: Workspace, path: Path, rows: Sequence[tuple[int, Cells]], by: str
 ) -> dict[int, Answer]:
-    """By row of the tab. An answer gives way to what was said of it since the export, except in the same sheet."""
+    """By row of the tab."""
     answered = [row for row in rows if row[1]["your_decision"].strip()]
     if not answered:
         return {}
@@ -62,16 +62,8 @@ def read_pair_answers(
         ]
         sheet = cells["exported_at"]
         since = [one for one in made[frozenset((r.list_name, r.record.key) for r in two)] if one.decided_at > sheet]
-        standing = [one for one in since if one in in_force]
-        if standing and standing[-1].action == action:
-            return Answer()
-        if any(one.action == action for one in since):
-            return Answer(overtaken="was imported before and has been changed since")
-        if others := [one for one in standing if one.sheet != sheet]:
-            return Answer(overtaken=f"was decided by {others[-1].decided_by} on {others[-1].decided_at[:10]}")
-        return Answer(
-            [replace(one, sheet=sheet) for one in make_ruling(two, action, by=by, note=cells.get("note", ""))]
-        )
+        halves = make_ruling(two, action, by=by, note=cells.get("note", ""))
+        return weighed([replace(one, sheet=sheet) for one in halves], since, in_force)
 
     return dict(zip((line for line, _ in answered), each_row(path, answered, read), strict=True))
 

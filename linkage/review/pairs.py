@@ -63,6 +63,8 @@ class PairDesk:
         """Without those that were decided a moment ago, and are not in the results yet."""
         with reading(self._desk.workspace) as results:
             pairs = results.rows(sql("results/pair_sheet"), "", self._desk.list_name)
+            if not pairs:
+                return {}
             published = set(results.frame("SELECT pair FROM store.decisions")["pair"])
             if self._runs != (runs := results.rows("SELECT max(run_id) FROM store.runs")):
                 self._runs, self._finders = runs, {n: row_finder(results.records(n)) for n in results.list_names()}

@@ -24,6 +24,7 @@ from linkage.review.answer_files import (
     read_rows,
     record_meant,
     require_columns,
+    weighed,
     with_sightings,
 )
 from linkage.review.pair_sheet import PAIR_COLUMNS, PAIRS_TAB, read_pair_answers, write_pairs
@@ -111,18 +112,13 @@ def _read_answers(workspace: Workspace, path: Path, rows: Sequence[tuple[int, Ce
 
 
 def _weighed(decision: Decision, since: Sequence[Decision], in_force: set[Decision], new_id: str) -> Answer:
-    """An answer gives way to whatever has happened to its row since the export, except from the same sheet."""
-    standing = [one for one in since if one in in_force]
-    if same := [one for one in since if (one.action, one.nct_id) == (decision.action, decision.nct_id)]:
-        is_latest = standing and standing[-1] in same
-        if is_latest and standing[-1].sheet == decision.sheet and decision.note not in ("", standing[-1].note):
-            return Answer([decision])
-        return Answer(overtaken="" if is_latest else "was imported before and has been changed since")
-    if others := [one for one in standing if not one.sheet or one.sheet != decision.sheet]:
-        return Answer(overtaken=f"was decided by {others[-1].decided_by} on {others[-1].decided_at[:10]}")
+    """A new answer also gives way to an NCT ID that the list has gained since the export."""
+    answer = weighed([decision], since, in_force)
+    is_new = not any((one.action, one.nct_id) == (decision.action, decision.nct_id) for one in since)
     # Accepting the new ID agrees with it, and so does rejecting another study.
     agrees = decision.action != Action.NO_MATCH and (decision.nct_id == new_id) == (decision.action == Action.ACCEPT)
-    return Answer(overtaken=f"has been given {new_id} in the list") if new_id and not agrees else Answer([decision])
+    is_outdated = answer.decisions and is_new and new_id and not agrees
+    return Answer(overtaken=f"has been given {new_id} in the list") if is_outdated else answer
 
 
 def _new_id(record: Record, cells: Cells) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -69,13 +68,9 @@ class Training:
     def final(self, without: Collection[Kind] = ()) -> Ranker:
         return fit_ranker(self.copies, _names(self.recipe.quick + self.recipe.close, without), _FINAL_ROUNDS)
 
-    @cached_property
-    def finals(self) -> dict[int, Ranker]:
-        features = _names(self.recipe.quick + self.recipe.close)
-        return by_fold(self.copies, lambda some: fit_ranker(some, features, _FINAL_ROUNDS))
-
     def model(self) -> DecisionModel:
-        finals = self.finals
+        features = _names(self.recipe.quick + self.recipe.close)
+        finals = by_fold(self.copies, lambda some: fit_ranker(some, features, _FINAL_ROUNDS))
         guessed = guesses(self.typical, finals.__getitem__)
         answered = guessed.filter(pl.col("row").is_in(self.answered_rows))
         return DecisionModel(

@@ -61,8 +61,8 @@ def with_wrong_ids(examples: Sequence[Example], registry: Registry) -> list[Exam
     return wrong
 
 
-def table(folder: Path, engine: Engine, *, for_testing: bool = True) -> str:
-    examples, truth = examples_of(folder, PAPERS, engine.registry, for_testing=for_testing), truth_of(folder, PAPERS)
+def table(folder: Path, engine: Engine) -> str:
+    examples, truth = examples_of(folder, PAPERS, engine.registry, for_testing=True), truth_of(folder, PAPERS)
     groups: dict[str, list[Judged]] = {"All": link(examples, engine)}
     for one in sorted(groups["All"], key=lambda one: truth[one.example.record.record_id]["source"]):
         groups.setdefault(f"`{truth[one.example.record.record_id]['source']}`", []).append(one)

@@ -176,6 +176,9 @@ def test_pairs_are_settled_in_the_spreadsheet(search):
     assert "Imported 2 new decisions, of 2" in search.run("review", "--import", path).stderr
     assert "Imported 0 new decisions, of 2" in search.run("review", "--import", path).stderr
     assert (search.together(), search.doubts()) == (set(map(frozenset, [*TRIALS, TWINS])), {})
+    workbook["Pairs"]["D2"] = "Asked the sponsor"
+    workbook.save(path)
+    assert "Imported 1 new decisions, of 2" in search.run("review", "--import", path).stderr
 
 
 def test_links_join_rows_across_lists_and_a_wrong_id_does_not(office):

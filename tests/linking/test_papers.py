@@ -14,7 +14,7 @@ HEADER = ("id", "title", "abstract", "authors", "year")
 
 def test_from_an_export_to_verdicts(office):
     office.run("match", "--input", PAPERS)
-    office.run("outcomes", "audit", "--list", "papers")
+    office.run("outcomes", "audit", "--list", "papers", "--output", office.folder / "findings.csv")
     links = office.sql("FROM links WHERE list_name = 'papers'")
     assert [(one["nct_id"], one["id_status"]) for one in links] == [
         (VITAMIN, "confirmed"),
