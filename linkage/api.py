@@ -1,8 +1,9 @@
 """`match`, for the command and for Python: the checks before a run, and its outputs after."""
 
+import json
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,9 @@ from linkage.results.summary import summarise
 from linkage.settings import DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models, default_workspace
 from linkage.workspace.damage import DamagedFileError
 from linkage.workspace.decisions import DecisionStore
-from linkage.workspace.destinations import check_destination, dump_files
+from linkage.workspace.destinations import Destination, check_folder_of, dump_files
 from linkage.workspace.layout import Workspace
+from linkage.workspace.list_sources import place_of
 
 log = logging.getLogger(__name__)
 
@@ -65,13 +67,17 @@ def match(
     check_target_precision(target_precision)
     institution = SiteOptions(_names(site), _names(not_site), learn_site)
     folder = Path(workspace or default_workspace())
-    if output:
-        check_table_file(Path(output))
-        lists = [path] if path else []
-        check_destination(Path(output), [*lists, *(dump_files(Path(aact)) if aact else [])], folder)
-    listing = read_list(source, ReadOptions(encoding=encoding, sheet=sheet, columns=columns or {}, day_first=day_first))
+    used = [*filter(None, [path]), *(dump_files(Path(aact)) if aact else [])]
+    destination = Destination(Path(output), "match --output", used, folder, path) if output else None
+    if destination:
+        check_folder_of(destination.path)
+        destination.check()
+        check_table_file(destination)
+    options = ReadOptions(encoding=encoding, sheet=sheet, columns=dict(columns or {}), day_first=day_first)
+    listing = read_list(source, options)
     log.info("Read %s rows (%s). Columns: %s", f"{len(listing.records):,}", listing.form, listing.describe_mapping())
-    job = Job(name, listing, path, target_precision, max(1, keep_runs), started_at, institution)
+    origin = (place_of(path, folder) if path else {}) | {"read_options": json.dumps(asdict(options))}
+    job = Job(name, listing, origin, target_precision, max(1, keep_runs), started_at, institution)
 
     space = Workspace(folder, create=bool(aact) or no_registry)
 
@@ -89,7 +95,9 @@ def match(
             link_list(job, Engine.of(space, registry, models or Models(), for_papers=listing.is_of_papers), space)
 
     with space.lock("job"):
-        guards.check_list(space, name, listing.records, allow_shrink=allow_shrink)
+        guards.check_list(space, name, listing, path, is_named=bool(list_name), allow_shrink=allow_shrink)
+        if path:
+            space.admit(name, path)
         safekeeping.note_unseen_rows(space, name)
         try:
             link(verify=False)
@@ -99,10 +107,11 @@ def match(
             link(verify=True)
         safekeeping.note_rows(DecisionStore(space.decisions), name, listing.records)
         safekeeping.back_up(space)
+        space.keep_private()
         with reading(space) as results:
             result = MatchResult(links_frame(results, name), summarise(results, name))
-        if output:
-            write_frame(result.links, Path(output))
+        if destination:
+            write_frame(result.links, destination)
     return result
 
 

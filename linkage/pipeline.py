@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
-from pathlib import Path
 
 from linkage.candidates.search import find_candidates, nearest_in_meaning
 from linkage.engine import Engine
@@ -41,9 +40,11 @@ _NOT_LOOKED_UP = "The workspace has no registry, so the row was not looked up."
 
 @dataclass(frozen=True)
 class Job:
+    """`origin` has the run's columns that say where the list came from, and how it was read."""
+
     list_name: str
     listing: RecordList
-    input_path: Path | None
+    origin: Mapping[str, str]
     target_precision: float
     keep_runs: int
     started_at: datetime
@@ -54,8 +55,7 @@ class Job:
         return {
             "started_at": self.started_at.replace(tzinfo=None, microsecond=0),
             "seconds": round((datetime.now(UTC) - self.started_at).total_seconds(), 1),
-            "input_file": self.input_path and self.input_path.name,
-            "input_path": self.input_path and str(self.input_path.resolve()),
+            **self.origin,
             "target_precision": self.target_precision,
             "version": version("trial-link"),
         }

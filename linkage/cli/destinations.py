@@ -1,4 +1,4 @@
-"""The check of every command's outputs, made before the command starts."""
+"""Each option that names an output reaches its command as a `Destination`, checked before the command starts."""
 
 from collections.abc import Iterator
 from functools import wraps
@@ -12,35 +12,40 @@ from linkage.cli.options import Output
 _MODEL_PARAMETERS = ("encoder", "reranker", "outcome_model", "base", "names")
 
 
-def guard_outputs(command: click.Command) -> None:
-    """Parameters of the type `Output` are written, and every other path is read."""
-    for member in getattr(command, "commands", {}).values():
-        guard_outputs(member)
-    outputs = {one.name: one.type for one in command.params if one.name and isinstance(one.type, Output)}
+def guard_outputs(command: click.Command, *words: str) -> None:
+    """Parameters of the type `Output` are written, and every other path is read. `words` call the command."""
+    for name, member in getattr(command, "commands", {}).items():
+        guard_outputs(member, *words, name)
+    outputs = {
+        one.name: (" ".join([*words, *(flag for flag in one.opts if flag.startswith("--"))]), one.type)
+        for one in command.params
+        if one.name and isinstance(one.type, Output)
+    }
     if not outputs or (callback := command.callback) is None:
         return
 
     @wraps(callback)
     def checked(**arguments: Any) -> Any:
-        _check(outputs, arguments)
-        return callback(**arguments)
+        return callback(**arguments | dict(_destinations(outputs, arguments)))
 
     command.callback = checked
 
 
-def _check(outputs: dict[str, Output], arguments: dict[str, Any]) -> None:
-    from linkage.workspace.destinations import check_destination, refuse_overwriting
+def _destinations(outputs: dict[str, tuple[str, Output]], arguments: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    from linkage.workspace.destinations import Destination, check_folder_of
 
-    workspace = arguments.get("workspace")
     used = [path for name in arguments.keys() - {*outputs, "workspace"} for path in _read(name, arguments[name])]
-    for name, output in outputs.items():
-        if (path := arguments[name]) in (None, Path("-")):
+    for name, (writer, output) in outputs.items():
+        if (path := arguments[name]) is None:
             continue
+        destination = Destination(path, writer, tuple(used), arguments.get("workspace"), arguments.get("source"))
         for file in output.files:
-            refuse_overwriting(path / file, used, workspace)
-        if not output.files:
-            check_destination(path, used, workspace)
+            destination.at(path / file).check()
+        if not output.files and path != Path("-"):
+            check_folder_of(path)
+            destination.check()
         used.append(path)
+        yield name, destination
 
 
 def _read(name: str, given: Any) -> Iterator[Path]:

@@ -1,17 +1,22 @@
 """The commands of the nightly job."""
 
+from __future__ import annotations
+
 import json
 import shlex
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from linkage.cli import options
 from linkage.cli.options import PATH, Output
 from linkage.settings import DEFAULT_API_URL, DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models, command_hint
+
+if TYPE_CHECKING:
+    from linkage.workspace.destinations import Destination
 
 _NEEDS_A_PERSON = 10
 _DUMP = "ClinicalTrials.gov's JSON, or AACT's flat files: a zip, a folder or a .json file."
@@ -43,7 +48,13 @@ _DUMP = "ClinicalTrials.gov's JSON, or AACT's flat files: a zip, a folder or a .
 @options.allow_shrink
 @click.option("--keep-runs", type=click.IntRange(1), default=DEFAULT_KEEP_RUNS, show_default=True, help="Of each list.")
 @options.models("encoder", "reranker", "outcome_model")
-def match(summary_file: Path | None, quiet: bool, attention_exit_code: bool, **arguments: Any) -> None:
+def match(
+    output: Destination | None,
+    summary_file: Destination | None,
+    quiet: bool,
+    attention_exit_code: bool,
+    **arguments: Any,
+) -> None:
     """Give each row of a list its NCT ID.
 
     \b
@@ -52,23 +63,23 @@ def match(summary_file: Path | None, quiet: bool, attention_exit_code: bool, **a
     from linkage import api
     from linkage.cli.quiet import only_new_warnings
     from linkage.results.attention import attention_in_lines
-    from linkage.workspace.files import write_json
 
     workspace, job = arguments["workspace"], arguments["list_name"] or arguments["source"].stem
     with only_new_warnings(workspace, job) if quiet else nullcontext():
-        summary = api.match(**arguments).summary
-    if summary_file == Path("-"):
+        summary = api.match(**arguments, output=output.path if output else None).summary
+    if summary_file and summary_file.path == Path("-"):
         click.echo(json.dumps(summary, indent=1))
     elif summary_file:
-        write_json(summary_file, summary)
+        with summary_file.writing() as draft:
+            draft.write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
     attention = summary["needs_attention"]
-    for line in attention_in_lines(job, attention) if quiet else _in_full(summary, workspace, arguments["output"]):
+    for line in attention_in_lines(job, attention) if quiet else _in_full(summary, workspace, output):
         click.echo(line, err=True)
     if attention and attention_exit_code:
         sys.exit(_NEEDS_A_PERSON)
 
 
-def _in_full(summary: dict[str, Any], workspace: Path, output: Path | None) -> list[str]:
+def _in_full(summary: dict[str, Any], workspace: Path, output: Destination | None) -> list[str]:
     from linkage.results.summary import in_lines
 
     missing, counts, has_registry = summary["missing_from_list"], summary["prisma"], bool(summary["registry_studies"])

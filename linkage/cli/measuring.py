@@ -1,7 +1,9 @@
 """Commands that measure accuracy, or improve it from an institution's own labels."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,6 +11,9 @@ from linkage.cli import options
 from linkage.cli.options import PATH, Output
 from linkage.cli.printing import print_rows
 from linkage.settings import Models
+
+if TYPE_CHECKING:
+    from linkage.workspace.destinations import Destination
 
 _TRUTH_HELP = "A table of record_id and the right nct_id, which is empty where there is no match."
 
@@ -84,7 +89,7 @@ def compare_models(
     source: Path,
     truth: Path,
     names: tuple[str, ...],
-    output: Path,
+    output: Destination,
     limit: int | None,
     workspace: Path,
     form: str,

@@ -71,7 +71,7 @@ def list_file(command: Command) -> Command:
     @click.option("--column", "pairs", multiple=True, metavar="FIELD=HEADER", help="Say which column holds a field.")
     @click.option("--columns", "column_file", type=PATH, help="The same, from a TOML file.")
     @encoding
-    @click.option("--sheet", help="Of an xlsx file.")
+    @click.option("--sheet", help="Of a workbook.")
     @click.option("--day-first/--month-first", default=None, help="How to read 01/04/2020, if no other date shows it.")
     @wraps(command)
     def with_columns(pairs: tuple[str, ...], column_file: Path | None, **arguments: Any) -> None:

@@ -1,8 +1,13 @@
 """The commands about outcomes."""
 
+from __future__ import annotations
+
+import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +16,9 @@ from linkage.cli.options import PATH, Output
 from linkage.cli.printing import print_rows
 from linkage.outcomes import CAUTION
 from linkage.settings import DEFAULT_PAIR_BASE, Models
+
+if TYPE_CHECKING:
+    from linkage.workspace.destinations import Destination
 
 _NO_OUTCOMES = "No linked record has outcomes. If the list has them, pass --column primary_outcomes=HEADER to match."
 base_option = click.option(
@@ -34,7 +42,7 @@ def outcomes() -> None:
 @click.option("--output", type=Output(), required=True, help="The same, with score and same added.")
 @options.encoding
 @options.models("outcome_model")
-def score(source: Path, output: Path, encoding: str, models: Models) -> None:
+def score(source: Path, output: Destination, encoding: str, models: Models) -> None:
     """Judge whether each pair names the same thing to measure.
 
     \b
@@ -59,7 +67,7 @@ def score(source: Path, output: Path, encoding: str, models: Models) -> None:
 @click.option("--output", type=Output(), required=True, help="The same, with a verdict for each row.")
 @options.encoding
 @options.models("outcome_model", "encoder")
-def compare(source: Path, output: Path, encoding: str, models: Models) -> None:
+def compare(source: Path, output: Destination, encoding: str, models: Models) -> None:
     """Say whether each paper's primary outcomes are the registered ones. Needs no workspace.
 
     It reads registered_primary and registered_secondary, with either paper_text, or primary_outcomes and
@@ -90,8 +98,8 @@ def compare(source: Path, output: Path, encoding: str, models: Models) -> None:
 @options.list_name
 @options.models("outcome_model", "encoder")
 def audit(
-    output: Path,
-    verdict_file: Path | None,
+    output: Destination,
+    verdict_file: Destination | None,
     against: Path | None,
     core_set: Path | None,
     encoding: str,
@@ -148,7 +156,7 @@ def _counted(column: Iterable[str]) -> str:
 @options.models()
 def train(
     source: Path,
-    output: Path,
+    output: Destination,
     base: str,
     epochs: int,
     registry_pairs: int,
@@ -167,7 +175,12 @@ def train(
     pairs = PairFile(source, encoding)
     labelled = list(map(training.Labelled, pairs.pairs(), pairs.labels()))
     free = training.registry_pairs(workspace, registry_pairs)
-    training.train_outcomes(labelled, free, base, output, epochs=epochs, device=models.device)
+    with tempfile.TemporaryDirectory() as folder:
+        training.train_outcomes(labelled, free, base, Path(folder), epochs=epochs, device=models.device)
+        output.path.mkdir(parents=True, exist_ok=True)
+        for file in Path(folder).iterdir():
+            with output.at(output.path / file.name).writing() as draft:
+                shutil.copyfile(file, draft)
     click.echo(f"Trained on {len(labelled) + len(free):,} pairs. Use it with --outcome-model {output}.", err=True)
 
 

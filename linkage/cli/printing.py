@@ -1,15 +1,19 @@
 """Rows on standard output, or in a file."""
 
+from __future__ import annotations
+
 import json
 import shutil
 import sys
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from linkage.workspace.destinations import Destination
 
 _NARROWEST_COLUMN = 14
 
@@ -29,7 +33,7 @@ def print_rows(headers: Sequence[str], rows: Sequence[Sequence[Any]], form: str 
         click.echo(_table(headers, rows))
 
 
-def write_rows(headers: Sequence[str], rows: Sequence[Sequence[Any]], path: Path) -> None:
+def write_rows(headers: Sequence[str], rows: Sequence[Sequence[Any]], output: Destination) -> None:
     """Numbers and dates keep their types. Whatever else is not text is written as it would be printed."""
     import polars as pl
 
@@ -39,8 +43,8 @@ def write_rows(headers: Sequence[str], rows: Sequence[Sequence[Any]], path: Path
         return cell if cell is None or isinstance(cell, int | float | Decimal | date) else _text(cell)
 
     columns = [pl.Series(name, [kept(row[at]) for row in rows], strict=False) for at, name in enumerate(headers)]
-    write_frame(pl.DataFrame(columns), path)
-    click.echo(f"Rows written to {path}: {len(rows):,}.", err=True)
+    write_frame(pl.DataFrame(columns), output)
+    click.echo(f"Rows written to {output}: {len(rows):,}.", err=True)
 
 
 def _text(cell: Any) -> str:

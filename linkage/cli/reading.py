@@ -1,14 +1,19 @@
 """Commands that show or write out what is known, and change nothing."""
 
+from __future__ import annotations
+
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from linkage.cli import options
 from linkage.cli.options import Output
 from linkage.cli.printing import print_rows, write_rows
+
+if TYPE_CHECKING:
+    from linkage.workspace.destinations import Destination
 
 _EXAMPLES = 10
 _SITES = "FROM institution WHERE studies > 0 AND spellings > 0"
@@ -54,7 +59,7 @@ def check(source: Path, every_repair: bool, **how: Any) -> None:
 @click.option("--list", "list_name", help="Show this list's rows alone.")
 @options.table_format
 @click.option("--output", type=Output(), help="Write a .csv, .tsv, .parquet, .jsonl or .xlsx file instead.")
-def sql(query: str | None, workspace: Path, list_name: str | None, form: str, output: Path | None) -> None:
+def sql(query: str | None, workspace: Path, list_name: str | None, form: str, output: Destination | None) -> None:
     """Query the results, by name or in SQL. With no QUERY, list the named ones.
 
     \b
@@ -64,10 +69,6 @@ def sql(query: str | None, workspace: Path, list_name: str | None, form: str, ou
     from linkage.results.queries import named_queries, run_query
     from linkage.workspace.layout import Workspace
 
-    if output and workspace.exists():
-        from linkage.results.guards import refuse_overwriting_a_list
-
-        refuse_overwriting_a_list(Workspace(workspace), output)
     if query is None:
         headers, rows = ["name", "shows"], list(named_queries().items())
     else:
@@ -87,10 +88,12 @@ def sql(query: str | None, workspace: Path, list_name: str | None, form: str, ou
 @options.list_name
 @click.option("--changed-only", is_flag=True, help="Only the rows whose NCT ID was filled in or corrected.")
 @click.option("--split-by", metavar="COLUMN", help="A file, or in xlsx a sheet, for each value of this column.")
-def export(output: Path, workspace: Path, list_name: str | None, changed_only: bool, split_by: str | None) -> None:
+def export(
+    output: Destination, workspace: Path, list_name: str | None, changed_only: bool, split_by: str | None
+) -> None:
     """Write the list in its own shape, with its NCT IDs corrected.
 
-    Only links are written. A row in review, or with no match, keeps the cell that it had.
+    Only links are written. Any other row keeps the cell that it had, unless a person has ruled its ID out.
 
     \b
     trial-link export --output corrected.txt
@@ -98,16 +101,12 @@ def export(output: Path, workspace: Path, list_name: str | None, changed_only: b
     """
     from linkage.results.corrected_list import corrected_list
     from linkage.results.deciding import catch_up
-    from linkage.results.guards import refuse_overwriting_a_list
     from linkage.results.list_files import write_list
-    from linkage.results.store import reading
     from linkage.workspace.layout import Workspace
 
-    refuse_overwriting_a_list(Workspace(workspace), output)
     catch_up(Workspace(workspace))
-    with reading(Workspace(workspace)) as results:
-        corrected = corrected_list(results, results.choose_list(list_name))
-    written = write_list(corrected, output, workspace, changed_only=changed_only, split_by=split_by)
+    corrected = corrected_list(Workspace(workspace), list_name)
+    written = write_list(corrected, output, changed_only=changed_only, split_by=split_by)
     click.echo(
         f"{corrected.in_words()}\nWritten{', the changed rows alone' * changed_only}: {', '.join(map(str, written))}",
         err=True,
@@ -137,7 +136,7 @@ def explain(record_id: str, workspace: Path, list_name: str | None, row: int | N
 @click.option("--output", type=Output(), default="report.html", show_default=True)
 @options.workspace
 @options.list_name
-def report(output: Path, workspace: Path, list_name: str | None) -> None:
+def report(output: Destination, workspace: Path, list_name: str | None) -> None:
     """Write a list's results as one HTML file, with charts."""
     from linkage.report.page import write_report
     from linkage.results.deciding import catch_up

@@ -1,13 +1,18 @@
 """Commands with which people settle rows."""
 
+from __future__ import annotations
+
 import getpass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from linkage.cli import options
 from linkage.cli.options import PATH, Output
+
+if TYPE_CHECKING:
+    from linkage.workspace.destinations import Destination
 
 by_option = click.option(
     "--by", envvar="TRIAL_LINK_REVIEWER", default=getpass.getuser, help="Who decides. [default: your login]"
@@ -30,7 +35,7 @@ def review(
     by: str,
     port: int,
     no_browser: bool,
-    export_to: Path | None,
+    export_to: Destination | None,
     import_from: Path | None,
 ) -> None:
     """Settle doubtful rows, on a local web page or in a spreadsheet.
@@ -148,7 +153,7 @@ def decisions() -> None:
 @decisions.command("export")
 @click.argument("path", type=Output())
 @options.workspace
-def export_decisions(path: Path, workspace: Path) -> None:
+def export_decisions(path: Destination, workspace: Path) -> None:
     """Write every decision to a .csv, .jsonl, .parquet or .xlsx file."""
     from linkage.review import exchange
     from linkage.workspace.layout import Workspace

@@ -27,6 +27,7 @@ from linkage.registry.reader import Registry
 from linkage.results.output import write_frame
 from linkage.settings import Models
 from linkage.text.normalise import fold
+from linkage.workspace.destinations import Destination
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ def compare(
     truth: Truth,
     names: Sequence[str],
     models: Models,
-    output: Path,
+    output: Destination,
     limit: int | None,
 ) -> pl.DataFrame:
     records = [record for record in records if record.record_id in truth and record.trial.title]
@@ -76,10 +77,11 @@ def compare(
         {"model": n, "field": f, **separation(each[f], fields[f].right)} for f in fields for n, each in scores.items()
     ]
     table = pl.DataFrame(rows + skipped)
-    output.mkdir(parents=True, exist_ok=True)
-    write_frame(table, output / "comparison.csv")
+    output.path.mkdir(parents=True, exist_ok=True)
+    write_frame(table, output.at(output.path / "comparison.csv"))
     for field, pairs in fields.items():
-        _plot({name: each[field] for name, each in scores.items()}, pairs.right, field).savefig(output / f"{field}.png")
+        with output.at(output.path / f"{field}.png").writing() as draft:
+            _plot({name: each[field] for name, each in scores.items()}, pairs.right, field).savefig(draft)
     return table
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from linkage.grouping.group import Group
 from linkage.grouping.likeness import Likeness
 from linkage.grouping.member import Member, in_order
 from linkage.grouping.obstacles import Wordings, clashing_numbers, signs_of_siblings
@@ -17,6 +18,7 @@ CONFIDENT = 0.8
 _SURE = 0.97
 # A number that more trials than this all give is a placeholder.
 _MOST_TRIALS_WITH_A_NUMBER = 5
+_MOST_RIVALS = 20
 
 
 class Doubt(NamedTuple):
@@ -113,20 +115,18 @@ class _Joiner:
         pairs = [(at[one.first], at[one.second], one) for one in likenesses if one.first in at and one.second in at]
         pairs.sort(key=lambda pair: (-pair[2].chance, pair[0].order, pair[1].order))
         confident = [(one, other) for one, other, likeness in pairs if likeness.chance >= CONFIDENT]
-        counts, partners = Counter(partition.between(*two) for two in confident), defaultdict(list)
+        counts, partners = Counter(partition.between(*two) for two in confident), self._rivals(confident)
         lone = {two for two in confident if counts[partition.between(*two)] == 1}
-        for one, other in confident:
-            partners[one].append(other)
-            partners[other].append(one)
         for one, other, likeness in pairs:
             if not partition.is_open(one, other) or self._is_by_proxy(one, other):
                 continue
             agreed = f"in {in_series(likeness.agreements or ['some words'])}"
-            obstacle = self._wordings.contradiction([one], [other], is_strict=True) or self._obstacle(one, other)
+            obstacle = self._wordings.contradiction(Group(one), Group(other), is_strict=True)
+            obstacle = obstacle or self._obstacle(one, other)
             obstacle = (
                 obstacle or signs_of_siblings(one, other, likeness.agreements) or self._fits_two(one, other, partners)
             )
-            is_lone = (one, other) in lone and min(map(len, partition.by_evidence(one, other))) > 1
+            is_lone = (one, other) in lone and all(group.size > 1 for group in partition.by_evidence(one, other))
             if likeness.chance >= (_SURE if is_lone else CONFIDENT) and not obstacle:
                 self._join(one, other, "Agrees with", f" {agreed}")
             elif likeness.chance >= CONFIDENT or not obstacle:
@@ -144,14 +144,24 @@ class _Joiner:
         """A paper says less than its trial's registration, so it cannot stand in for that beside another one."""
         paper, row = sorted((one, other), key=lambda row: not row.record.trial.is_paper)
         is_mixed = paper.record.trial.is_paper and not row.record.trial.is_paper
-        return is_mixed and not all(mate.record.trial.is_paper for mate in self._partition.by_evidence(paper, row)[0])
+        return is_mixed and not self._partition.by_evidence(paper, row)[0].has_only_papers
+
+    def _rivals(self, confident: Sequence[tuple[Member, Member]]) -> dict[Member, list[Member]]:
+        """Each row's likeliest few partners, those with a registry number first, and one for each group."""
+        partners, partition = defaultdict[Member, dict[Group, Member]](dict), self._partition
+        for row, rival in (way for two in confident for way in (two, two[::-1])):
+            partners[row].setdefault(partition.by_evidence(rival, row)[0], rival)
+        return {
+            row: [found[group] for group in sorted(found, key=lambda group: not group.numbers)[:_MOST_RIVALS]]
+            for row, found in partners.items()
+        }
 
     def _fits_two(self, one: Member, other: Member, partners: dict[Member, list[Member]]) -> str:
         """A row that is like two registrations cannot be given to either."""
         for row, chosen in ((one, other), (other, one)):
-            for rival in partners[row]:
-                is_possible = self._partition.is_open(row, rival) and not self._obstacle(row, rival)
-                if is_possible and clashing_numbers(*self._partition.by_evidence(chosen, rival)):
+            for rival in partners.get(row, ()):
+                is_another = clashing_numbers(*self._partition.by_evidence(chosen, rival))
+                if is_another and self._partition.is_open(row, rival) and not self._obstacle(row, rival):
                     return f"{row.name} fits {rival.name} too, which is another registration."
         return ""
 
@@ -160,7 +170,7 @@ class _Joiner:
         seen, partition = set(), self._partition
         for doubt in self._doubts:
             two = doubt.first, doubt.second
-            are_linked = all(any(one.nct_id for one in group) for group in partition.by_evidence(*two))
+            are_linked = all(group.links for group in partition.by_evidence(*two))
             if partition.is_open(*two) and partition.between(*two) not in seen and not (are_linked and doubt.chance):
                 seen.add(partition.between(*two))
                 yield doubt

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -96,5 +97,7 @@ def _neighbours(
 ) -> list[tuple[int, int]]:
     stemmed = Items.of(profiles["title_stems"]).flat_map(str.split) | Items.of(profiles["acronym_stems"])
     search = LexicalSearch.of_titles(stemmed.map(lexicon.term_of_stem), lexicon)
-    hits = ((at, search.search(word_queries(trials[at], lexicon)[0].weights, _NEIGHBOURS)) for at in wanted)
+    # Rows with one title ask one question, and each asking reads them all.
+    nearest = cache(lambda weights: search.search(dict(weights), _NEIGHBOURS))
+    hits = ((at, nearest(frozenset(word_queries(trials[at], lexicon)[0].weights.items()))) for at in wanted)
     return sorted({(min(at, hit), max(at, hit)) for at, found in hits for hit in found if hit != at})

@@ -6,16 +6,14 @@ from itertools import product
 
 from linkage.differences.finding import Difference, contrast
 from linkage.differences.statement import Statement
-from linkage.grouping.member import Member, in_order, numbers_of, telling_terms
+from linkage.grouping.group import Group
+from linkage.grouping.member import Member, telling_terms
 from linkage.institution.people import people_in
 from linkage.profiles.lexicon import Lexicon
-from linkage.records.numbers import registry_of
 from linkage.records.record import Trial
 from linkage.records.titles import is_foreign
 from linkage.text.words import stems
 
-# Larger groups are copies and papers of one trial, and more of them would say nothing new.
-_MOST_WORDINGS = 12
 _RELATED = 0.2
 _SERIAL = 2
 _SHORT_TITLE = 6
@@ -23,9 +21,9 @@ _SINGLING_OUT = frozenset(("sponsor", "acronym", "protocol number"))
 _OFFSHOOTS = ("offshoot=extension", "offshoot=substudy")
 
 
-def clashing_numbers(first: Collection[Member], second: Collection[Member]) -> str:
+def clashing_numbers(first: Group, second: Group) -> str:
     """A trial has one number in a registry."""
-    mine, theirs = (_by_registry(side) for side in (first, second))
+    mine, theirs = first.numbers, second.numbers
     for registry in sorted(mine.keys() & theirs.keys()):
         if mine[registry].keys().isdisjoint(theirs[registry]):
             return f"{min(mine[registry].values())} and {min(theirs[registry].values())} are two registrations."
@@ -55,13 +53,12 @@ class Wordings:
         self._statements: dict[Trial, Statement] = {}
         self._found: dict[tuple[Trial, Trial, bool], Difference | None] = {}
 
-    def contradiction(self, first: Collection[Member], second: Collection[Member], *, is_strict: bool = False) -> str:
+    def contradiction(self, first: Group, second: Group, *, is_strict: bool = False) -> str:
         """Between any two. Unless `is_strict`, a paper may word its title anew."""
         for side, others in ((first, second), (second, first)):
-            links = {one.nct_id for one in others if one.nct_id}
-            if row := next((one for one in in_order(side) if one.differs and one.leans_to in links), None):
+            for row in (side.differing[study] for study in sorted(others.links) if study in side.differing):
                 return f"{row.name} differs from {row.leans_to}, as its own reason says."
-        for one, other in product(_distinct(first), _distinct(second)):
+        for one, other in product(first.wordings, second.wordings):
             key = one.record.trial, other.record.trial, is_strict
             if key not in self._found:
                 self._found[key] = next(self._differences(*key), None)
@@ -106,16 +103,3 @@ def _is_partly_in(mine: Statement, theirs: Statement) -> bool:
     telling = telling_terms(mine.title_terms)
     enough = _RELATED * len(telling)
     return len(telling & theirs.terms) >= enough or len(telling & {*theirs.terms, *theirs.prose}) >= enough
-
-
-def _by_registry(members: Collection[Member]) -> dict[str, dict[str, str]]:
-    found: dict[str, dict[str, str]] = {}
-    for key, number in numbers_of(members).items():
-        found.setdefault(registry_of(key), {})[key] = number
-    return found
-
-
-def _distinct(members: Collection[Member]) -> list[Member]:
-    """Registrations come before papers."""
-    by_wording = {(one.record.trial.is_paper, *one.record.trial.titles): one for one in in_order(members)}
-    return [by_wording[wording] for wording in sorted(by_wording)[:_MOST_WORDINGS]]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from linkage.grouping.group import Group
 from linkage.grouping.member import Member, in_order
 
 
@@ -13,20 +14,25 @@ class Partition:
 
     def __init__(self, members: Sequence[Member]) -> None:
         self._whole, self._by_evidence = DisjointSet(members), DisjointSet(members)
+        # Both go by the row that stands for a group.
+        self._groups = {one: Group(one) for one in members}
         self._apart: defaultdict[Member, list[Member]] = defaultdict(list)
 
     def keep_apart(self, one: Member, other: Member) -> None:
         if not self._whole.connected(one, other):
-            self._apart[one].append(other)
-            self._apart[other].append(one)
+            self._apart[self._whole[one]].append(other)
+            self._apart[self._whole[other]].append(one)
 
     def put_together(self, one: Member, other: Member) -> bool:
         """By a person's word. Says whether that joined them."""
-        return not self._are_parted(one, other) and bool(self._whole.merge(one, other))
+        return not self._are_parted(one, other) and self._merge(one, other)
 
     def join(self, one: Member, other: Member) -> None:
-        self._whole.merge(one, other)
+        self._merge(one, other)
+        roots = {self._by_evidence[one], self._by_evidence[other]}
         self._by_evidence.merge(one, other)
+        for gone in roots - {self._by_evidence[one]}:
+            self._groups[self._by_evidence[one]].take_in(self._groups.pop(gone))
 
     def is_open(self, one: Member, other: Member) -> bool:
         """Neither joined yet, nor kept apart by a person."""
@@ -36,23 +42,22 @@ class Partition:
         """The same for any two rows of the same two groups."""
         return frozenset((self._whole[one], self._whole[other]))
 
-    def by_evidence(self, one: Member, other: Member) -> tuple[set[Member], set[Member]]:
-        return self._by_evidence.subset(one), self._by_evidence.subset(other)
+    def by_evidence(self, one: Member, other: Member) -> tuple[Group, Group]:
+        return self._groups[self._by_evidence[one]], self._groups[self._by_evidence[other]]
 
     def groups(self) -> list[list[Member]]:
         return [in_order(group) for group in self._whole.subsets()]
 
+    def _merge(self, one: Member, other: Member) -> bool:
+        roots = self.between(one, other)
+        self._whole.merge(one, other)
+        for gone in roots - {self._whole[one]}:
+            self._apart[self._whole[one]] += self._apart.pop(gone, [])
+        return len(roots) > 1
+
     def _are_parted(self, one: Member, other: Member) -> bool:
-        smaller, larger = sorted((one, other), key=self._whole.subset_size)
-        parted = (apart for row in self._whole.subset(smaller) for apart in self._apart.get(row, ()))
-        return any(self._whole.connected(apart, larger) for apart in parted)
+        return any(self._whole.connected(apart, other) for apart in self._apart.get(self._whole[one], ()))
 
     def _is_ruled_out(self, one: Member, other: Member) -> bool:
-        """A person has said that one side's study is not a row of the other side."""
         first, second = self.by_evidence(one, other)
-        return any(
-            study in row.ruled_out or row.has_no_study
-            for side, others in ((first, second), (second, first))
-            for study in {linked.nct_id for linked in others if linked.nct_id} - {linked.nct_id for linked in side}
-            for row in side
-        )
+        return first.rules_out(second) or second.rules_out(first)

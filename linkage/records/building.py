@@ -59,12 +59,15 @@ class RecordBuilder:
     ) -> Record:
         title = one_line([*long, *short, ""][0])
         own_id = "" if self._own_id_at is None else row.cells[self._own_id_at].strip()
+        if self._are_papers and (registration := papers.copied_registration(cells)):
+            cells = cells | {"identifiers": f"{cells['identifiers']}\n{registration}"}
+        is_paper = self._are_papers and not registration
         # Without a column of its own, an NCT ID may sit among the other identifiers, or label the title.
         nct_cell = _first_with_ids(cells["nct_id"], cells["identifiers"] + "\n" + own_id)
-        review_sign = papers.about_other_trials(title, cells["summary"], cells["paper_type"]) * self._are_papers
+        review_sign = papers.about_other_trials(title, cells["summary"], cells["paper_type"]) * is_paper
         mentions = "" if review_sign else cells["mentions"]
-        likely = plain = own_numbers(papers.without_citations(mentions) if self._are_papers else mentions)
-        if self._are_papers:
+        likely = plain = own_numbers(papers.without_citations(mentions) if is_paper else mentions)
+        if is_paper:
             # An NCT ID is checked against its study. Nothing checks another registry's number, so that must be plainer.
             plain = own_numbers(papers.without_citations(mentions, is_strict=True))
         cells = cells | {"mentions": likely}
@@ -82,7 +85,7 @@ class RecordBuilder:
             row_number=number,
             line=row.line,
             title=title,
-            trial=papers.as_paper(trial, cells) if self._are_papers else trial,
+            trial=papers.as_paper(trial, cells) if is_paper else trial,
             review_sign=review_sign,
             numbers=tuple(numbers_in(f"{own_numbers(cells['identifiers'])};{cells['nct_id']};{plain};{labels}")),
             nct_cell=nct_cell,

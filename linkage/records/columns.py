@@ -33,7 +33,8 @@ _KNOWN = {key for keys in _HEADERS.values() for key in keys}
 _LAST_RESORT_TITLES = ("name", "study", "trial", "protocol")
 _ANY_TITLE = re.compile("title|titre|titel|titulo")
 _NOT_A_TRIALS_TITLE = re.compile(
-    r"(?<![a-z])(?:pi|job|journal|source|book|grant|contact|investigator|parent|site|academic)(?![a-z])"
+    r"(?<![a-z])(?:pi|job|journal|source|book|grant|contact|investigator|parent|site|academic"
+    r"|publication|periodical|series|secondary|tertiary|conference|proceedings)(?![a-z])"
 )
 _ID_FIELDS = ("record_id", "nct_id", "identifiers", "mentions")
 _MANY_COLUMNS = (*_ID_FIELDS, "title", "short_title")
@@ -45,6 +46,7 @@ def recognised(headers: Sequence[str], overrides: Overrides) -> int:
     named = {header_key(header) for headers in overrides.values() for header in _listed(headers)} - {""}
     keys = {header_key(header) for header in headers if len(header) < 100}
     titles = {*_HEADERS["title"], *_HEADERS["short_title"], *map(header_key, _listed(overrides.get("title", "")))}
+    titles.add(header_key("publication title"))  # a journal's, beside another title
     bonus = SURELY_A_HEADER if keys & titles else 2 * bool(keys & set(_LAST_RESORT_TITLES))
     return len(keys & (_KNOWN | named | set(_LAST_RESORT_TITLES))) + bonus * (len(keys - {""}) > 1)
 
@@ -99,7 +101,8 @@ def _titles(free: Columns, mapping: ColumnMap, headers: Sequence[str]) -> list[s
     if choices:
         better = [header for header in last_resorts if header not in used and _holds_phrases(free[header])]
         return better if len(better) == 1 and not any(" " in cell.strip() for cell in free[choices[0]]) else choices[:1]
-    choices = mapping["short_title"][:1] or others or last_resorts
+    of_papers = [header for header in others if header_key(header) == header_key("publication title")]
+    choices = of_papers or mapping["short_title"][:1] or others or last_resorts
     if len(choices) == 1:
         return choices
     cause = f"The title could be in {' or '.join(map(repr, choices))}" if choices else "No column looks like a title"

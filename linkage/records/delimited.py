@@ -14,8 +14,9 @@ _LONGEST_HEADER = 50_000
 def read_delimited(text: str, test: HeaderTest, *, bare_tabs: bool = False) -> RawRows:
     """With `bare_tabs`, a tab-separated file whose every line is whole takes quotation marks as text."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    lines = text.replace("\0", "").split("\n")
+    lines = [line.lstrip("\ufeff") for line in text.replace("\0", "").split("\n")]
     delimiter, header = _find_delimiter(lines, test)
+    lines = _with_joined_files_parted(lines, header)
     if len(header.cells) == 1:  # with nothing to separate, a comma or a semicolon is part of the title
         return RawRows(split_lines(lines, _NO_DELIMITER), "one column", _NO_DELIMITER)
     form = f"{_DELIMITERS[delimiter]}-delimited"
@@ -39,6 +40,16 @@ def split_lines(lines: list[str], delimiter: str) -> Iterator[Row]:
                 unsound_until = max(unsound_until, at + reader.line_num - 1)
         yield Row(at + 1, cells, "\n".join(lines[at : at + used]))
         at += used
+
+
+def _with_joined_files_parted(lines: list[str], header: Row) -> list[str]:
+    """Where a file had no last line end, the next one's byte-order mark and header follow its last cell."""
+    opening = header.raw if len(header.cells) > 1 else "\ufeff" + header.raw
+    parted = lines[: header.line]
+    for line in lines[header.line :]:
+        is_joined = line.endswith(opening) and line != opening
+        parted += [line.removesuffix(opening).removesuffix("\ufeff"), header.raw] if is_joined else [line]
+    return parted
 
 
 def _find_delimiter(lines: list[str], test: HeaderTest) -> tuple[str, Row]:

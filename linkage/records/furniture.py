@@ -40,12 +40,13 @@ def find_furniture(rows: Sequence[Row], top: Sequence[Row], width: int) -> dict[
             )
         elif len(text) <= _LONGEST and (kinds := [kind for kind, form in _WHOLE_ROW.items() if form.fullmatch(text)]):
             found[row.line] = kinds[0]
-    notes = _closing_notes([row for row in rows if row.filled and row.line not in found], width)
-    return found | {row.line: "a footer" for row in notes}
+    rest = [row for row in rows if row.filled and row.line not in found]
+    headings = {row.line: "a heading" for row in _headings(rest, width)}
+    return found | headings | {row.line: "a footer" for row in _closing_notes(rest, width)}
 
 
 def _text(row: Row) -> str:
-    return "|".join(row.filled).lstrip("\ufeff")
+    return "|".join(row.filled)
 
 
 def _closing_notes(rows: list[Row], width: int) -> list[Row]:
@@ -54,7 +55,7 @@ def _closing_notes(rows: list[Row], width: int) -> list[Row]:
     while end and _is_note(rows[end - 1]):
         end -= 1
     records, notes = rows[:end], rows[end:]
-    if not (records and notes) or 2 * sum(bool(_CODE.fullmatch(row.cells[0].strip())) for row in records) <= end:
+    if not (notes and _open_with_codes(records)):
         return []
     if not notes[0].raw or len(notes[0].cells) == width:
         return notes
@@ -62,6 +63,18 @@ def _closing_notes(rows: list[Row], width: int) -> list[Row]:
     last = records[-1]
     is_apart = notes[0].line > last.line + last.raw.count("\n") + 1 and not goes_on(notes[0].cells[0])
     return notes if is_apart and all(len(row.cells) >= width for row in records) else []
+
+
+def _headings(rows: list[Row], width: int) -> list[Row]:
+    """A file that quotes its line breaks leaves none bare, so a bare sentence is no part of the row above."""
+    notes = [row for row in rows if len(row.cells) == 1 < width and _is_note(row)]
+    records = [row for row in rows if len(row.cells) > 1]
+    quotes_breaks = sum("\n" in row.raw for row in records) > len(notes)
+    return notes if quotes_breaks and _open_with_codes(records) else []
+
+
+def _open_with_codes(records: list[Row]) -> bool:
+    return 2 * sum(bool(_CODE.fullmatch(row.cells[0].strip())) for row in records) > len(records)
 
 
 def _is_note(row: Row) -> bool:

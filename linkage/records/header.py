@@ -72,7 +72,7 @@ def _continued(header: list[str], row: Row, test: HeaderTest) -> list[str] | Non
     for own, upper, lower in zip_longest(header, _spread(header, row.cells), map(str.strip, row.cells), fillvalue=""):
         joined = _joined_name(upper, lower, test)
         names.append(joined or (own if test([own]) or not test([lower]) else lower) or lower)
-        if joined or not lower or test([lower]) or _UNIT.fullmatch(lower):
+        if joined or lower in ("", own.strip()) or test([lower]) or _UNIT.fullmatch(lower):
             understood.append(names[-1])
         else:
             strange += 1
@@ -95,6 +95,6 @@ def _spread(upper: list[str], lower: list[str]) -> list[str]:
 
 def _joined_name(upper: str, lower: str, test: HeaderTest) -> str:
     """ "Start" above "Date" is one name, and so is "Title" above "Official"."""
-    if not (upper and re.search(r"[\w#]", lower)):
+    if upper == lower or not (upper and re.search(r"[\w#]", lower)):
         return ""
     return next((name for name in (f"{upper} {lower}", f"{lower} {upper}") if test([name])), "")

@@ -58,11 +58,20 @@ _TELLS_OF_ITSELF = re.compile(
     r"|\bwe (?:\w+ly )?(?:assign|enrol|random|conduct|did|perform)"
 )
 _WORDS_OF_A_LABEL = 5
+_REGISTRY_PAGE = re.compile(r"(?m)^https?://(?:trialsearch\.who\.int|(?:www\.)?who\.int/trialsearch)/\S+")
 
 
 def are_papers(fields: Collection[str], headers: Collection[str]) -> bool:
     """A hospital's list may give its trials an abstract or a year. It has no authors and no journal."""
     return "authors" in fields or "journal" in map(str.lower, headers)
+
+
+def copied_registration(cells: Mapping[str, str]) -> str:
+    """The number of a registration that a library lists among papers. CENTRAL gives it in the place of the authors."""
+    if len(without_ids(cells["authors"]).replace(",", " ").split()) > 1:
+        return ""
+    text = " ".join([cells["authors"], *_REGISTRY_PAGE.findall(cells["mentions"])])
+    return "; ".join(dict.fromkeys(text[start:end] for start, end in id_spans(text)))
 
 
 def as_paper(trial: Trial, cells: Mapping[str, str]) -> Trial:

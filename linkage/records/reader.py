@@ -10,10 +10,12 @@ from linkage.errors import InputError
 from linkage.records.building import RecordBuilder
 from linkage.records.cleaning import clean_columns
 from linkage.records.columns import FIELDS, ColumnMap, Overrides, map_columns, names_field, recognised
+from linkage.records.id_columns import NAMES_ANOTHER_TRIAL
 from linkage.records.record import Record
 from linkage.records.rows import Shape
 from linkage.records.sources import read_table
 from linkage.records.table import Table
+from linkage.text.identifiers import id_spans
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,7 @@ class RecordList:
     mapping: ColumnMap
     form: str
     shape: Shape = field(default_factory=Shape)
+    table: Table | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_of_papers(self) -> bool:
@@ -57,6 +60,7 @@ def read_list(source: Path | pl.DataFrame, options: ReadOptions | None = None) -
         _titles(frame, mapping.get(name, []), are_parts=names_field(options.columns, name))
         for name in ("title", "short_title")
     )
+    fields = fields.with_columns(pl.col("mentions") + pl.Series(_linked_numbers(table, mapping, options.columns)))
     builder = RecordBuilder(table.headers, mapping, fields, options.day_first)
     records = [
         builder.record(number + 1, row, cells, long[number], short[number], row.repairs + repairs.get(number, []))
@@ -65,7 +69,7 @@ def read_list(source: Path | pl.DataFrame, options: ReadOptions | None = None) -
     # A column that names the records as well must stay as it is.
     own = [header for header in mapping.get("nct_id", []) if header not in mapping.get("record_id", [])]
     shape = replace(table.shape, nct_column=positions[own[0]] if own else None)
-    return RecordList(_with_distinct_keys(records), table.headers, mapping, table.form, shape)
+    return RecordList(_with_distinct_keys(records), table.headers, mapping, table.form, shape, table)
 
 
 def _joined(frame: pl.DataFrame, headers: list[str]) -> pl.Series:
@@ -73,6 +77,16 @@ def _joined(frame: pl.DataFrame, headers: list[str]) -> pl.Series:
     if not headers:
         return pl.repeat("", frame.height, eager=True)
     return parts.select(pl.concat_str(pl.all(), separator="\n").str.strip_chars()).to_series()
+
+
+def _linked_numbers(table: Table, mapping: ColumnMap, overrides: Overrides) -> list[str]:
+    """Each row's registry numbers that stand only behind a cell, such as one that shows "View"."""
+    named = mapping.get("nct_id", []) if names_field(overrides, "nct_id") else None
+    own = [not NAMES_ANOTHER_TRIAL.search(header) if named is None else header in named for header in table.headers]
+    return [
+        "".join(f"\n{link[start:end]}" for at, link in row.links.items() if own[at] for start, end in id_spans(link))
+        for row in table.rows
+    ]
 
 
 def _titles(frame: pl.DataFrame, headers: list[str], *, are_parts: bool) -> list[list[str]]:

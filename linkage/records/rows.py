@@ -11,13 +11,18 @@ HeaderTest = Callable[[Sequence[str]], int]
 
 @dataclass
 class Row:
-    """`raw` is the row's text in a delimited file; `problem` says why a person must look at it."""
+    """`raw` is the row's text in a delimited file; `problem` says why a person must look at it.
+
+    By column, `links` are the addresses behind cells, and `formulas` are cells as typed, where they show other text.
+    """
 
     line: int
     cells: list[str]
     raw: str = ""
     problem: str = ""
     repairs: list[Repair] = field(default_factory=list)
+    links: dict[int, str] = field(default_factory=dict)
+    formulas: dict[int, str] = field(default_factory=dict)
 
     @property
     def filled(self) -> list[str]:
@@ -48,4 +53,6 @@ class RawRows:
     delimiter: str = ""
     header_is_first: bool = False
     is_export: bool = False
+    lacks_last_line_end: bool = False
+    sheet: str = ""
     shape: Shape = field(default_factory=Shape)

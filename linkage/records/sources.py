@@ -10,14 +10,13 @@ from linkage.errors import InputError
 from linkage.records.delimited import read_delimited
 from linkage.records.exports.recognition import export_in, unread_format
 from linkage.records.rows import HeaderTest, RawRows
+from linkage.records.sheets.choosing import read_workbook, unpacked_size, workbook_format
 from linkage.records.table import Table, make_table
 from linkage.records.typed import read_columnar, read_json_lines
-from linkage.records.workbook import read_workbook, unpacked_size
 
 MAX_FILE_BYTES = 500_000_000
-_UNSUPPORTED = (".xls", ".ods", ".numbers", ".pdf", ".doc", ".docx", ".zip", ".gz")
-_MAGIC = {b"%PDF": ".pdf", b"\xd0\xcf\x11\xe0": ".xls or .doc", b"\x1f\x8b\x08\x00": ".gz", b"\x1f\x8b\x08\x08": ".gz"}
-_OTHER_ARCHIVES = (".ods", ".numbers", ".docx", ".zip")
+_UNSUPPORTED = (".numbers", ".pdf", ".doc", ".docx", ".zip", ".gz")
+_MAGIC = {b"%PDF": ".pdf", b"\x1f\x8b\x08\x00": ".gz", b"\x1f\x8b\x08\x08": ".gz"}
 
 
 def read_table(
@@ -53,13 +52,13 @@ def _read_file(source: Path, test: HeaderTest, encoding: str, sheet: str | None,
     suffix = source.suffix.lower()
     with source.open("rb") as file:
         magic = file.read(4)
-    if suffix in (".xlsx", ".xlsm") or (magic == b"PK\x03\x04" and suffix not in _OTHER_ARCHIVES):
-        _check_size(source, unpacked_size(source))
-        return read_workbook(source, sheet, test)
     if kind := suffix if suffix in _UNSUPPORTED else _MAGIC.get(magic):
         raise _unread(source, f"a {kind} file")
+    if workbook_format(source):
+        _check_size(source, unpacked_size(source))
+        return read_workbook(source, sheet, test)
     if sheet:
-        raise InputError(f"--sheet is for xlsx files, and {source} is not one.")
+        raise InputError(f"--sheet is for workbooks, and {source} is not one.")
     if suffix == ".parquet":
         return read_columnar(source)
     text = read_text(source, encoding)
@@ -75,13 +74,14 @@ def _read_file(source: Path, test: HeaderTest, encoding: str, sheet: str | None,
     # Excel needs its byte-order mark back, to read UTF-8 as such.
     encoding = "utf-8-sig" if magic.startswith(codecs.BOM_UTF8) else encoding
     newline = "\r\n" if first_line.endswith("\r\n") else "\n"
-    return replace(rows, shape=replace(rows.shape, encoding=encoding, newline=newline))
+    shape = replace(rows.shape, encoding=encoding, newline=newline)
+    return replace(rows, shape=shape, lacks_last_line_end=not text.endswith("\n"))
 
 
 def _unread(source: Path, name: str) -> InputError:
     return InputError(
         f"{source} is {name}. Save the list as xlsx, CSV, Parquet or JSON Lines; or, if it is of papers, as RIS, "
-        "EndNote XML, or PubMed's XML or .nbib."
+        "BibTeX, EndNote XML, or PubMed's XML or .nbib."
     )
 
 

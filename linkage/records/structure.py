@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from linkage.records.column_shapes import ColumnShapes
 from linkage.records.record import Repair
 from linkage.records.rows import Row
+from linkage.text.identifiers import nct_ids_in
 
 # What each kind of damage costs, in the units of ColumnShapes' scores.
 _STRAY_IN_PROSE = 1.0
@@ -22,12 +23,17 @@ _SPACE_AFTER_DELIMITER = 3.0
 _OUT_OF_PLACE = -6.0
 _CLEARLY_AN_OPENING = 1.0
 _FEWEST_TO_LEARN_FROM = 10
+_SHORTEST_RUN = 3
+_MOST = 0.8
+# A row may have a few words in the place of its code, such as "not yet registered".
+_WORDS_OF_A_REMARK = 4
 _MOST_PIECES = 1_000
 _MOST_LINES = 500
 # What this share of a file's lines do is its habit, and no accident.
 _HABIT = 0.15
 # Two lines that together are this much longer than the usual first cell are two records.
 _TOO_LONG_FOR_ONE = 1.6
+_WORD = re.compile(r"(?<!\S)[^\W\d_]{3,}")
 _GOES_ON = re.compile(r"\s*(?:[-*•]|[a-z]+\b)")
 _UNFINISHED = re.compile(r"(?i)(?:[,:;(/&-]|\b(?:an|and|by|for|in|of|on|or|the|to|versus|vs|with))\s*$")
 
@@ -45,8 +51,10 @@ class _Habits:
     writes_empty_ends: bool
     has_lone_cells: bool
     opens_with_text: bool
+    ends_with_codes: bool
     first_cell_length: float
     starts_mid_sentence: list[bool]
+    shorter_widths: set[int]
 
 
 def goes_on(text: str) -> bool:
@@ -66,10 +74,12 @@ def repair_structure(lines: list[Row], headers: list[str], delimiter: str) -> li
         return lines
     # Part of a broken record can have the right number of fields by chance, but seldom between two sound lines.
     sure = [True, *(is_whole and line.line not in odd for line, is_whole in zip(lines, whole, strict=True)), True]
-    before_odd = {line.line for line, after in pairwise(lines) if after.line in odd}
+    suspects = {line.line for line, after in pairwise(lines) if after.line in odd}
+    if 2 * sum(whole) > len(lines):
+        suspects |= {b.line for a, b in pairwise(lines) if len(a.cells) != width and _is_phrase(a.cells[-1])}
     sound = [line.cells for at, line in enumerate(lines) if all(sure[at : at + 3])]
     if len(sound) < _FEWEST_TO_LEARN_FROM:
-        sound = [line.cells for at, line in enumerate(lines) if sure[at + 1] and line.line not in before_odd]
+        sound = [line.cells for at, line in enumerate(lines) if sure[at + 1] and line.line not in suspects]
     # Some programs leave out the empty cells that end a row, or add more, on every line.
     usual = sound or [(line.cells + [""] * width)[:width] for line in lines]
     lone = sum(len(line.cells) == 1 and not _runs_on(line, after) for line, after in pairwise(lines))
@@ -77,8 +87,10 @@ def repair_structure(lines: list[Row], headers: list[str], delimiter: str) -> li
         writes_empty_ends=any(not cells[-1] for cells in sound),
         has_lone_cells=lone > max(2, _HABIT * len(lines)),
         opens_with_text=median(len(cells[0].split()) for cells in usual) > 2,
+        ends_with_codes=_are_codes([cells[-1] for cells in sound], _MOST),
         starts_mid_sentence=[2 * sum(map(goes_on, column)) > len(usual) for column in zip(*usual, strict=True)],
         first_cell_length=median(len(cells[0]) for cells in usual),
+        shorter_widths=_shorter_widths(lines, width),
     )
     repairer = _Repairer(ColumnShapes(usual, width), habits, odd, headers, delimiter)
     groups: list[list[Row]] = []
@@ -91,12 +103,31 @@ def repair_structure(lines: list[Row], headers: list[str], delimiter: str) -> li
 
 
 def _whole_by_chance(lines: list[Row], width: int, delimiter: str) -> set[int]:
-    """The few lines with enough fields for a row that start in mid-sentence, in a file that quotes nothing."""
+    """The few lines with enough fields for a row that do not start as one, in a file that quotes nothing."""
     whole = [line for line in lines if len(line.cells) >= width]
     if any(line.raw.count(delimiter) >= len(line.cells) or "\n" in line.raw for line in whole):
         return set()
-    odd = {line.line for line in whole if goes_on(line.cells[0])}
+    opens_with_codes = _are_codes([line.cells[0] for line in whole])
+    odd = {line.line for line in whole if goes_on(line.cells[0]) or (opens_with_codes and _is_phrase(line.cells[0]))}
     return odd if 2 * len(odd) < len(whole) else set()
+
+
+def _shorter_widths(lines: list[Row], width: int) -> set[int]:
+    """A part of a report may lack the last columns. Damage does not leave a run of lines with one number of fields."""
+    runs = groupby(len(line.cells) for line in lines)
+    return {fields for fields, run in runs if 1 < fields < width and len(list(run)) >= _SHORTEST_RUN}
+
+
+def _are_codes(cells: list[str], share: float = 0.5) -> bool:
+    return sum(not _is_phrase(cell) for cell in cells) > share * len(cells)
+
+
+def _is_phrase(cell: str) -> bool:
+    return len(_WORD.findall(cell)) > 1 and not nct_ids_in(cell)
+
+
+def _is_long(cell: str) -> bool:
+    return len(cell.split()) > _WORDS_OF_A_REMARK
 
 
 def _runs_on(line: Row, after: Row) -> bool:
@@ -122,12 +153,13 @@ class _Repairer:
     def continues(self, group: list[Row], line: Row, following: list[Row]) -> bool:
         """Whether `line` is the rest of the record in `group`. In doubt it is not: a merge would hide a record."""
         so_far = 1 + sum(len(part.cells) - 1 for part in group)
-        if len(group) >= _MOST_LINES or self._stands_alone(so_far, group[-1], line):
+        if len(group) >= _MOST_LINES:
             return False
-        if (
-            line.line in self._odd
-            and self._mid_sentence(_rejoined(group)) + self._mid_sentence(line.cells) >= self._width
-        ):
+        if so_far > 1 and self._ends_further_on(group, so_far, [line, *following]):
+            return True
+        if self._stands_alone(so_far, group[-1], line):
+            return False
+        if self._opens_with_prose(group, so_far, line):
             return True
         if so_far == self._width == len(line.cells):
             return line.line in self._odd and self._fits_better_joined(group, line)
@@ -192,6 +224,32 @@ class _Repairer:
         fits = [(at, self._shapes.as_value(cell)) for at, cell in enumerate(line.cells) if cell.strip()]
         return bool(sum(fit[at] - fit[so_far - 1 + at] for at, fit in fits) > _LINE_BREAK)
 
+    def _opens_with_prose(self, group: list[Row], so_far: int, line: Row) -> bool:
+        """Stray delimiters give a line any number of fields. A phrase where rows have a code still gives it away."""
+        if line.line in self._odd and sum(map(self._mid_sentence, (_rejoined(group), line.cells))) >= self._width:
+            return True
+        is_damaged = len(group) > 1 or so_far != self._width or len(line.cells) != self._width
+        if not (is_damaged and self._key_columns and _is_phrase(line.cells[0])):
+            return False
+        first, *rest = self._fits(line)
+        is_a_remark = not _is_long(line.cells[0]) and sum(rest) >= _CLEARLY_AN_OPENING
+        return first < _CLEARLY_AN_OPENING and not is_a_remark
+
+    def _ends_further_on(self, group: list[Row], so_far: int, lines: list[Row]) -> bool:
+        """Where rows end with a code, a record that stops at a phrase goes on to the line that has its code."""
+        if self._key_columns or not self._habits.ends_with_codes or not _is_phrase(end := group[-1].cells[-1]):
+            return False
+        for line in lines:
+            so_far += len(line.cells) - 1
+            if len(line.cells) > 1 and not _is_phrase(line.cells[-1]) and so_far >= self._width:
+                may_be_whole = len(group) == 1 and line is lines[0] and not _is_long(end)
+                is_a_row = may_be_whole or self._fits(line)[0] > _CLEARLY_AN_OPENING
+                return len(line.cells) < self._width or not is_a_row
+        return False
+
+    def _fits(self, line: Row) -> list[float]:
+        return [float(self._shapes.as_value(cell)[at]) for at, cell in enumerate(line.cells[: self._width])]
+
     def _mid_sentence(self, cells: list[str]) -> int:
         """How many cells start in mid-sentence where their columns' values do not."""
         usual = self._habits.starts_mid_sentence
@@ -207,6 +265,7 @@ class _Repairer:
     def _is_doubtful(self, cells: list[str], columns: list[int]) -> bool:
         has_gap = len(set(columns)) <= columns[-1]
         lacks_a_usual_value = bool((self._shapes.empty_share[columns[-1] + 1 :] < 0.02).any())
+        lacks_a_usual_value &= len(columns) not in self._habits.shorter_widths
         fits = [self._shapes.as_value(cell)[at] for at, cell in enumerate(cells) if not self._shapes.is_prose[at]]
         return has_gap or lacks_a_usual_value or sum(fit < _OUT_OF_PLACE for fit in fits) > 1
 

@@ -5,6 +5,8 @@ from bisect import bisect
 from dataclasses import dataclass, replace
 
 from linkage.errors import InputError
+from linkage.records.cut_short import refuse_cut_row
+from linkage.records.formulas import show_formulas
 from linkage.records.furniture import find_furniture
 from linkage.records.header import ROWS_SEARCHED, distinct_names, find_header
 from linkage.records.record import Repair
@@ -23,11 +25,16 @@ _ASIDES_SHOWN = 5
 
 @dataclass
 class Table:
+    """In a workbook, `sheet`, `header_line` and each column's place among `columns` say where the cells are."""
+
     headers: list[str]
     rows: list[Row]
     form: str
     shape: Shape
     is_export: bool
+    sheet: str
+    header_line: int
+    columns: list[int]
 
 
 def make_table(raw: RawRows, test: HeaderTest) -> Table:
@@ -37,7 +44,8 @@ def make_table(raw: RawRows, test: HeaderTest) -> Table:
     top, rows = rows[: header.end], rows[header.end :]
     width = len(header.cells) if raw.delimiter else max(len(row.cells) for row in (*top[header.start :], *rows))
     typed = _padded(header.cells, width)
-    names = distinct_names(typed)
+    show_formulas(shown := Row(0, list(typed)))
+    names, last_line = distinct_names(shown.cells), (rows or top)[-1]
     if raw.delimiter:
         rows = without_stray_quotes(rows, top[header.start], width, raw.delimiter)
     furniture = find_furniture(rows, top, width)
@@ -50,8 +58,14 @@ def make_table(raw: RawRows, test: HeaderTest) -> Table:
         rows = repair_structure(rows, names, raw.delimiter)
     rows = [row for row in rows if row.filled]
     _check_row_count(len(rows))
+    if raw.lacks_last_line_end and raw.delimiter and rows and width > 1:
+        refuse_cut_row(last_line, rows, width, raw.delimiter)
     _list_asides(asides, rows)
-    return _without_empty_columns(Table(names, rows, raw.form, replace(raw.shape, headers=typed), raw.is_export))
+    shape, place = replace(raw.shape, headers=typed), (raw.sheet, top[-1].line, list(range(width)))
+    table = _without_empty_columns(Table(names, rows, raw.form, shape, raw.is_export, *place))
+    for row in rows:
+        show_formulas(row)
+    return table
 
 
 def _within_limits(raw: RawRows) -> list[Row]:
@@ -105,5 +119,6 @@ def _without_empty_columns(table: Table) -> Table:
     kept = [at for at, name in enumerate(table.headers) if name != f"column_{at + 1}" or any(row[at] for row in cells)]
     for row, padded in zip(table.rows, cells, strict=True):
         row.cells = [padded[at] for at in kept]
+        row.links = {kept.index(at): address for at, address in row.links.items() if at in kept}
     shape = replace(table.shape, headers=[table.shape.headers[at] for at in kept])
-    return replace(table, headers=[table.headers[at] for at in kept], shape=shape)
+    return replace(table, headers=[table.headers[at] for at in kept], shape=shape, columns=kept)

@@ -12,7 +12,7 @@ import polars as pl
 
 from linkage.errors import InputError
 from linkage.records.rows import RawRows, Row
-from linkage.workspace.database import identifier, scratch
+from linkage.workspace.database import from_parquet, identifier, scratch
 
 _SPACE = re.compile(r"\s*")
 # Numbers stay as written, but a column of whole numbers with gaps often arrives as floats.
@@ -45,8 +45,7 @@ def _columnar_cells(source: Path | pl.DataFrame, form: str) -> Iterator[list[str
     with scratch() as connection:
         try:
             if isinstance(source, Path):
-                # Brackets and stars in a name would be read as a pattern.
-                relation = connection.read_parquet(re.sub(r"[\[*?]", r"[\g<0>]", str(source)))
+                relation = connection.sql(from_parquet(source))
             else:
                 relation = connection.from_arrow(source.to_arrow())
             yield relation.columns

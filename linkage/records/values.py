@@ -15,6 +15,10 @@ _EARLIEST, _LATEST = 1950, 2060
 _EU_PHASE = re.compile(r"\((phase [iv]+)\)\s*:\s*(yes|no)?")
 _BETWEEN_PHASES = re.compile(r"[|;,/\\\n]|\bor\b")
 _COUNT = re.compile(r"\d{1,3}(?:[,. '’]\d{3})+(?!\d)|\d+(?:\.\d+)?(?:e\+?\d\d?)?")
+_LABEL = re.compile(r"^[^\W\d][^:=]*(?:(?<!\d):|: |=)(?=\s*\d)")
+_NUMBERED_NAME = re.compile(
+    r"\b(?:type|phase|stage|grade|arm|cohort|group|part|step|covid) \d\d?\b|\b(?!n\d)[a-z][a-z-]*\d+|\d+:\d+"
+)
 
 
 def day_comes_first(cells: Iterable[str]) -> bool | None:
@@ -44,6 +48,9 @@ def read_date(cell: str, day_first: bool = False) -> date | None:
 
 
 def read_phases(cell: str) -> tuple[int, ...]:
+    """ChiCTR writes a bare 0 for trials of any phase or none. Phase 0 is what the registry calls Early Phase 1."""
+    if not cell.strip("0. "):
+        return ()
     text = fold(cell).replace("phase_", "phase ").replace("_", "/")
     if ticks := _EU_PHASE.findall(text):
         text = " ; ".join(phase for phase, answer in ticks if answer == "yes")
@@ -51,15 +58,18 @@ def read_phases(cell: str) -> tuple[int, ...]:
         return ()
     listed = [part for part in _BETWEEN_PHASES.split(cell) if part.strip().isalnum()]
     found = phases_named(text) or phases_named("phase " + text)
-    return tuple(sorted(found.union(*(phases_named("phase " + part.strip()) for part in listed if found))))
+    found = found.union(*(phases_named("phase " + part.strip()) for part in listed if found))
+    return tuple(sorted({max(1, phase) for phase in found}))
 
 
 def read_count(cell: str) -> int | None:
-    """The arms of "Drug:50;Control:50" are added up."""
+    """The arms of "Drug:50;Control:50" are added up. A number in a label or a name, as in "type 2", is no count."""
     arms = re.findall(r":\s*(\d{1,7})\s*(?:;|$)", cell)
-    if len(arms) > 1:
+    total = re.search(r"(?i)\btotal\s*[:=]\s*(\d.*)", cell)
+    if len(arms) > 1 and not total:
         return sum(map(int, arms)) or None
-    found = _COUNT.search(cell[:200].lower())
+    text = total[1] if total else _LABEL.sub("", cell[:200])
+    found = _COUNT.search(_NUMBERED_NAME.sub(" ", text.lower()))
     if not found:
         return None
     grouped = re.fullmatch(r"\d{1,3}(?:\D\d{3})+", found.group())

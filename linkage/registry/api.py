@@ -15,6 +15,8 @@ from linkage.text.normalise import one_line, strip_html
 
 PAGE_SIZE = 1_000
 _RETRIES = 5
+# With the default pause, these outlast a limit on requests that holds for eight minutes.
+_RETRIES_WHEN_BUSY = 10
 _STYLING = re.compile(r"(?is)<(style|script)\b.*?(?:</\1>|$)")
 _REFUSALS = {
     400: "It does not take this request, so running again will not help. Check --api-url, or upgrade trial-link.",
@@ -34,7 +36,14 @@ class Api:
     def __init__(self, base_url: str, *, timeout: float, pause: float) -> None:
         self._base_url, self._timeout, self._pause = base_url.rstrip("/"), timeout, pause
         # urllib3 waits for as long as Retry-After asks, and otherwise backs off.
-        retry = Retry(_RETRIES, backoff_factor=pause, status_forcelist=(429, 500, 502, 503, 504), raise_on_status=False)
+        retry = Retry(
+            _RETRIES_WHEN_BUSY,
+            connect=_RETRIES,
+            read=_RETRIES,
+            backoff_factor=pause,
+            status_forcelist=(429, 500, 502, 503, 504),
+            raise_on_status=False,
+        )
         self._session = requests.Session()
         self._session.headers["User-Agent"] = "trial-link"
         self._session.mount(self._base_url, requests.adapters.HTTPAdapter(max_retries=retry))
@@ -57,19 +66,32 @@ class Api:
         return page
 
     def _get(self, path: str, parameters: dict[str, str]) -> dict[str, Any]:
+        """urllib3 retries up to a reply's headers. A body that is cut or stalls is asked for again here."""
+        for attempt in range(_RETRIES + 1):
+            with self._open(path, parameters) as response:
+                try:
+                    content = response.json()
+                except requests.RequestException as error:
+                    cause = f"its reply was cut short, or is not JSON ({str(error)[:200]})"
+                    time.sleep(self._pause * 2**attempt * (attempt < _RETRIES))
+                    continue
+            if not isinstance(content, dict):
+                raise self._unavailable("it did not send a JSON object")
+            return content
+        raise self._unavailable(cause)
+
+    def _open(self, path: str, parameters: dict[str, str]) -> requests.Response:
         try:
-            response = self._session.get(f"{self._base_url}/{path}", params=parameters, timeout=self._timeout)
+            address = f"{self._base_url}/{path}"
+            response = self._session.get(address, params=parameters, timeout=self._timeout, stream=True)
             if response.status_code == 400 and "pageToken" in parameters:
                 raise PageTokenRefusedError("ClinicalTrials.gov refused a page token. Run `trial-link sync` again.")
             if response.status_code in _REFUSALS:
                 raise self._refused(response)
             response.raise_for_status()
-            content = response.json()
         except requests.RequestException as error:
             raise self._unavailable(str(error)[:300]) from error
-        if not isinstance(content, dict):
-            raise self._unavailable("it did not send a JSON object")
-        return content
+        return response
 
     def _refused(self, response: requests.Response) -> UnavailableError:
         reason = one_line(strip_html(_STYLING.sub("", response.text[:20_000])))[:300] or response.reason

@@ -19,7 +19,7 @@ from linkage.registry.study import Study
 from linkage.registry.tables import TABLES, row_hashes
 from linkage.workspace.code_version import code_version
 from linkage.workspace.damage import DamagedFileError, check_whole, noticing_damage
-from linkage.workspace.database import Connection, literal, new_database, rows, sql, value
+from linkage.workspace.database import Connection, from_parquet, literal, new_database, rows, sql, value
 from linkage.workspace.files import check_free_space
 from linkage.workspace.layout import Workspace
 
@@ -87,7 +87,7 @@ def _ingest(workspace: Workspace, dump: Dump, previous: Snapshot | None, allow_s
     with workspace.lock("registry", wait=True), drafting(workspace, previous) as (connection, folder):
         with dump.staged(connection, folder):
             snapshot_date = dump.snapshot_date(connection)
-            connection.execute("DELETE FROM studies WHERE nct_id NOT IN (SELECT nct_id FROM staged_studies)")
+            connection.execute(sql("registry/drop_absent"))
             set_aside_due(connection, folder)
         if previous and snapshot_date < previous.snapshot_date:
             log.warning(
@@ -158,9 +158,9 @@ def set_aside_due(connection: Connection, folder: Path, only: Collection[str] | 
     if only is not None:
         connection.execute("DELETE FROM due WHERE nct_id NOT IN (SELECT unnest(?::VARCHAR[]))", [list(only)])
     for name in TABLES:
-        path = literal(folder / f"due-{name}.parquet")
-        connection.execute(f"COPY (FROM staged_{name} SEMI JOIN due USING (nct_id)) TO {path} (ROW_GROUP_SIZE 30000)")
-        connection.execute(f"CREATE TEMP VIEW due_{name} AS FROM read_parquet({path})")
+        path, due = folder.absolute() / f"due-{name}.parquet", f"FROM staged_{name} SEMI JOIN due USING (nct_id)"
+        connection.execute(f"COPY ({due}) TO {literal(path)} (ROW_GROUP_SIZE 30000)")
+        connection.execute(f"CREATE TEMP VIEW due_{name} AS {from_parquet(path)}")
     connection.execute("RESET disabled_optimizers")
 
 
@@ -215,12 +215,12 @@ def _update_profiles(connection: Connection, folder: Path, *, has_some: bool) ->
     unread = "FROM studies ANTI JOIN profiles USING (nct_id)" if has_some else "FROM studies"
     total = value(connection, f"SELECT count(*) {unread}")
     batches = connection.sql(f"SELECT {', '.join(profiling.COLUMNS)} {unread}").to_arrow_reader(_PROFILES_PER_BATCH)
-    files: list[str] = []
+    files: list[Path] = []
     with progress("Reading studies", total) as advance:
         for batch in batches if total or has_some else [batches.schema.empty_table()]:
-            files.append(str(folder / f"profiles-{len(files)}.parquet"))
+            files.append(folder / f"profiles-{len(files)}.parquet")
             profiling.stored_profiles(pl.DataFrame(batch)).write_parquet(files[-1], compression="lz4")
             advance(len(batch))
     if files:
         into = "INSERT INTO profiles" if has_some else "CREATE TABLE profiles AS"
-        connection.execute(f"{into} FROM read_parquet([{', '.join(map(literal, files))}])")
+        connection.execute(f"{into} {from_parquet(*files)}")

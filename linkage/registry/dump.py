@@ -43,6 +43,8 @@ class Dump:
         return self._files.DISK_PER_BYTE * sum(member.size for member in self._files.members)
 
     def staged(self, connection: Connection, folder: Path) -> AbstractContextManager[None]:
+        """Also makes a table `unread_studies`, of those that the dump has in a row that cannot be read."""
+        connection.execute("CREATE TEMP TABLE unread_studies (nct_id VARCHAR)")
         return self._files.staged(connection, folder)
 
     def snapshot_date(self, connection: Connection) -> date:

@@ -13,7 +13,7 @@ import pyarrow.parquet
 
 from linkage.registry.tables import TABLES
 from linkage.text.identifiers import is_nct_id
-from linkage.workspace.database import Connection, literal
+from linkage.workspace.database import Connection, from_parquet
 
 MODULES = (
     "identification",
@@ -58,7 +58,7 @@ def stage_studies(connection: Connection, folder: Path, studies: Iterable[Any]) 
             for name, writer in writers.items():
                 writer.write(pyarrow.Table.from_pylist(rows[name], schemas[name]))
     for name, file in files.items():
-        connection.execute(f"CREATE TEMP VIEW staged_{name} AS FROM read_parquet({literal(file)})")
+        connection.execute(f"CREATE TEMP VIEW staged_{name} AS {from_parquet(file)}")
     return len(seen), repeats
 
 

@@ -5,7 +5,6 @@ import tomllib
 from collections import Counter
 from datetime import UTC, datetime
 from importlib import resources
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -16,7 +15,7 @@ from linkage.outcomes import CAUTION
 from linkage.results.store import Results
 from linkage.results.summary import summarise
 from linkage.workspace.database import sql
-from linkage.workspace.files import replacing
+from linkage.workspace.destinations import Destination
 
 _BINS = 20
 _MOST_LISTED = 1_000
@@ -24,8 +23,8 @@ _LABELS = tomllib.loads(resources.files(__package__).joinpath("labels.toml").rea
 _REGISTRY_CODE = re.compile(r"[A-Z]{4,}(?:_[A-Z]+)*")
 
 
-def write_report(results: Results, list_name: str, output: Path) -> None:
-    if output.suffix.lower() not in (".html", ".htm"):
+def write_report(results: Results, list_name: str, output: Destination) -> None:
+    if output.suffix not in (".html", ".htm"):
         raise InputError(f"The report's name must end in .html, unlike {output}.")
 
     def listed(query: str) -> list[dict[str, Any]]:
@@ -62,7 +61,7 @@ def write_report(results: Results, list_name: str, output: Path) -> None:
         caution=CAUTION,
         most_listed=_MOST_LISTED,
     )
-    with replacing(output) as draft:
+    with output.writing() as draft:
         draft.write_text(page, encoding="utf-8")
 
 

@@ -12,6 +12,7 @@ HEADINGS = {
     "new_conflict": "IDs that do not fit their row",
     "link_moved": "Links that moved to another study",
     "link_lost": "Links that were lost",
+    "row_removed": "Rows that have left the list",
     "needs_review": "New rows to review",
     "closed_there": "Open on the list, but closed in the registry",
     "link_new": "Rows that now have a link",

@@ -1,22 +1,28 @@
 """Checks that stop an unattended run from replacing good results with bad ones."""
 
 import logging
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from linkage.errors import InputError, SuspiciousDataError
+from linkage.records.reader import RecordList
 from linkage.records.record import Record
 from linkage.registry.reader import Snapshot
 from linkage.results.store import Results, reading
+from linkage.text.normalise import fold
 from linkage.workspace.database import sql
 from linkage.workspace.layout import Workspace
+from linkage.workspace.list_sources import file_of
 
 log = logging.getLogger(__name__)
 
-_MOST_SHRINKAGE = 0.3
+_MOST_SHRINKAGE = 0.1
 # People trim a short list by hand all the time.
 _FEWEST_ROWS_LOST = 10
+_PLAINLY_MOST = 0.8
 
 
 def refuse_old_registry(snapshot: Snapshot, most_days: int | None) -> None:
@@ -28,21 +34,43 @@ def refuse_old_registry(snapshot: Snapshot, most_days: int | None) -> None:
         )
 
 
-def refuse_overwriting_a_list(workspace: Workspace, output: Path) -> None:
-    if not (output.exists() and workspace.results.exists()):
+def check_list(
+    workspace: Workspace, name: str, listing: RecordList, source: Path | None, *, is_named: bool, allow_shrink: bool
+) -> None:
+    """Unless the list `is_named` by its user, its name is only its file's stem, which other files may have too."""
+    if not workspace.results.exists():
         return
     with reading(workspace) as results:
-        runs = filter(None, map(results.latest_run, results.list_names()))
-        if name := next((run["list_name"] for run in runs if run.get("input_path") == str(output.resolve())), None):
-            raise InputError(f"That would overwrite {output}, which the list '{name}' came from. Choose another name.")
+        if (run := results.latest_run(name)) and not is_named and not _is_same_file(run, source, workspace):
+            _refuse_another_list(results, run, listing)
+        if not allow_shrink:
+            _refuse_shrunken_list(results, name, len(listing.records))
+        _warn_of_misnamed_list(results, name, listing.records)
 
 
-def check_list(workspace: Workspace, list_name: str, records: Sequence[Record], *, allow_shrink: bool) -> None:
-    if workspace.results.exists():
-        with reading(workspace) as results:
-            _warn_of_misnamed_list(results, list_name, records)
-            if not allow_shrink:
-                _refuse_shrunken_list(results, list_name, len(records))
+def _is_same_file(run: Mapping[str, Any], source: Path | None, workspace: Workspace) -> bool:
+    earlier = file_of(run, workspace.folder)
+    return source.samefile(earlier) if source and earlier else not (source or run["input_file"])
+
+
+def _refuse_another_list(results: Results, run: Mapping[str, Any], listing: RecordList) -> None:
+    """Two databases' exports of one search share many titles, so papers must come again cell for cell."""
+
+    name, before = run["list_name"], results.records(run["list_name"])
+    have_ids = all(any(one.key.startswith("id:") for one in side) for side in (before, listing.records))
+
+    def known_by(record: Record) -> frozenset[str]:
+        if listing.is_of_papers:
+            return frozenset(filter(None, record.cells.values()))
+        return frozenset([fold(record.title), record.record_id * have_ids])
+
+    now = set(map(known_by, listing.records))
+    if (kept := sum(known_by(record) in now for record in before)) < _PLAINLY_MOST * len(before):
+        raise InputError(
+            f"The list '{name}' came from {run['input_path'] or run['input_file'] or 'a data frame'}, and this one has "
+            f"{kept:,} of its {len(before):,} rows. Nothing was changed. To keep both, name this one with --list. "
+            f"To replace that list, pass --list {shlex.quote(name)}."
+        )
 
 
 def _refuse_shrunken_list(results: Results, list_name: str, rows: int) -> None:

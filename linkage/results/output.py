@@ -3,19 +3,18 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zipfile import is_zipfile
 
 import polars as pl
 
 from linkage.errors import InputError
 from linkage.results.store import Results
-from linkage.workspace.files import cannot_write, replacing
+from linkage.workspace.destinations import Destination
+from linkage.workspace.files import cannot_write
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".xlsx")
-REVIEW_TAB = "Review"
 _NOT_IN_FILES = ("list_name", "local_status", "department", "row_number", "run_id", "input")
 # A spreadsheet would run such a cell as a formula. A plain number is harmless.
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
@@ -42,28 +41,17 @@ def links_frame(results: Results, list_name: str) -> pl.DataFrame:
     return pl.DataFrame([*columns[:split], *own, *columns[split:]])
 
 
-def check_table_file(path: Path) -> None:
+def check_table_file(output: Destination) -> None:
     """Before any long work."""
-    if _is_review_sheet(path):
-        raise InputError(f"That would overwrite {path}, which is a review sheet. Choose another name.")
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"The output's name must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}, unlike {path}.")
+    if output.suffix not in SUFFIXES:
+        choices = f"{', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}"
+        raise InputError(f"The output's name must end in {choices}, unlike {output}.")
 
 
-def _is_review_sheet(path: Path) -> bool:
-    if path.suffix.lower() != ".xlsx" or not is_zipfile(path):
-        return False
-    from openpyxl import load_workbook
-
-    with suppress(Exception), closing(load_workbook(path, read_only=True)) as workbook:  # damage has no one error
-        return REVIEW_TAB in workbook.sheetnames and "your_decision" in next(workbook[REVIEW_TAB].values)
-    return False
-
-
-def write_frame(frame: pl.DataFrame, path: Path) -> None:
-    check_table_file(path)
-    suffix = path.suffix.lower()
-    with replacing(path) as draft:
+def write_frame(frame: pl.DataFrame, output: Destination) -> None:
+    check_table_file(output)
+    suffix = output.suffix
+    with output.writing(frame.columns) as draft:
         if suffix == ".xlsx":
             with new_workbook(draft) as workbook:
                 write_sheet(workbook, frame)
@@ -73,7 +61,7 @@ def write_frame(frame: pl.DataFrame, path: Path) -> None:
             try:
                 (frame.write_parquet if suffix == ".parquet" else frame.write_ndjson)(draft)
             except pl.exceptions.ComputeError as error:
-                raise cannot_write(path, str(error)) from error
+                raise cannot_write(output.path, str(error)) from error
 
 
 def for_spreadsheets(frame: pl.DataFrame) -> pl.DataFrame:

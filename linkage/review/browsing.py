@@ -63,7 +63,6 @@ def entry(row: Row) -> dict[str, Any]:
         "title": row.record.title,
         "department": row.record.department,
         "id_status": row.verdict.id_status,
-        "declared_nct_id": row.verdict.declared_nct_id,
         "decision": row.verdict.decision,
         "nct_id": row.verdict.nct_id,
     }

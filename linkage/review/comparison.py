@@ -62,8 +62,6 @@ def side_by_side(record: Record, candidate: Candidate, study: Study, lexicon: Le
         "declared": bool(candidate.declared_as),
         "sources": candidate.sources,
         "agrees": agreements(candidate.evidence),
-        "differs": [" against ".join(f'"{side}"' for side in one if side) for one in candidate.contrast.differences]
-        + doubts(candidate.evidence),
         "differences": [*filter(None, [differences_in_words(candidate)])],
         "doubts": doubts(candidate.evidence),
         "full_title": study.official_title or study.brief_title or "",

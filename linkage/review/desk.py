@@ -64,13 +64,11 @@ class Desk:
         own = [(row, one) for row, one in last if one.decided_by.casefold() == by.strip().casefold()]
         return max(own, key=lambda found: found[1].decided_at, default=None)
 
-    def undo(self, by: str, decided_at: str = "") -> dict[str, Any]:
+    def undo(self, by: str, decided_at: str) -> dict[str, Any]:
         """`decided_at` names the decision that the reviewer means."""
         found = self.latest(by)
-        if decided_at and (not found or found[1].decided_at != decided_at):
+        if not found or found[1].decided_at != decided_at:
             raise StaleError("Your last decision was not undone, since it has been undone or decided over elsewhere.")
-        if not found:
-            raise InputError("You have no decision to undo.")
         row, decision = found
         self.board.store.undo(decision)
         return self._changed(row) | {"note": decision.note}

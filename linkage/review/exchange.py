@@ -17,6 +17,7 @@ from linkage.review.pair_sheet import PAIR_COLUMNS
 from linkage.review.sheet import SHEET_COLUMNS, read_tab, tabs_of
 from linkage.text.identifiers import is_nct_id
 from linkage.workspace.decisions import COLUMNS, ON_A_PAIR, Action, Decision, counted
+from linkage.workspace.destinations import Destination
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -24,15 +25,16 @@ log = logging.getLogger(__name__)
 _NOT_IN_FORMAT_1 = ("last_seen", "sheet", "spot_check", "pair")
 
 
-def export_decisions(workspace: Workspace, path: Path) -> int:
+def export_decisions(workspace: Workspace, output: Destination) -> int:
+    """An earlier export may be the only copy of a lost workspace's decisions."""
     store = whole_store(workspace)
     decisions = store.in_force()
-    if unknown := _times_in(path) - {one.decided_at for one in store.history()}:
+    if unknown := _times_in(output.path) - {one.decided_at for one in store.history()}:
         raise InputError(
-            f"That would overwrite {path}, which has decisions that this workspace lacks ({len(unknown):,}). "
+            f"That would overwrite {output}, which has decisions that this workspace lacks ({len(unknown):,}). "
             "Import it first, or choose another name."
         )
-    write_frame(pl.DataFrame([asdict(one) for one in decisions], dict.fromkeys(COLUMNS, pl.String)), path)
+    write_frame(pl.DataFrame([asdict(one) for one in decisions], dict.fromkeys(COLUMNS, pl.String)), output)
     return counted(decisions)
 
 

@@ -9,9 +9,10 @@ from flask import Flask, Response, abort, jsonify, request
 
 from linkage.errors import InputError, TrialLinkError
 from linkage.review import showing
-from linkage.review.browsing import Filter, browse, entry, is_waiting
+from linkage.review.browsing import Filter, browse
 from linkage.review.desk import Answer, Desk, StaleError
 from linkage.review.pairs import PairDesk
+from linkage.review.secret import require_secret
 from linkage.workspace.decisions import ON_A_PAIR, ON_ONE_ROW, Action
 
 LOOPBACK = "127.0.0.1"
@@ -25,23 +26,14 @@ _HEADERS = {
 
 
 class _Api:
-    """A program may leave out a row's version and, in an undo, its name. It then gets what it last saw or sent."""
-
-    def __init__(self, desk: Desk, reviewer: str, suggested_name: str) -> None:
-        self._desk, self._board, self._reviewer, self._suggested_name = desk, desk.board, reviewer, suggested_name
+    def __init__(self, desk: Desk, suggested_name: str) -> None:
+        self._desk, self._board, self._suggested_name = desk, desk.board, suggested_name
         # Rows are numbered afresh at each start, so a page left open from an earlier one must not decide.
         self.sitting = secrets.token_hex(8)
-        self._queued: dict[int, dict[str, str]] = {}
-        self._unnamed: list[str] = []
         self._pairs = PairDesk(desk)
 
     def start(self) -> dict[str, Any]:
         return {"sitting": self.sitting, "suggested_name": self._suggested_name}
-
-    def queue(self) -> dict[str, Any]:
-        rows = [row for row in self._board.rows.values() if is_waiting(row) or row.number in self._queued]
-        self._queued = {row.number: showing.version_of(row) for row in rows}
-        return {"sitting": self.sitting, "reviewer": self._reviewer, "rows": list(map(entry, rows))}
 
     def rows(self) -> dict[str, Any]:
         given = {
@@ -63,18 +55,12 @@ class _Api:
         if sent.get("action") not in ON_ONE_ROW:
             abort(400)
         texts = {name: str(sent.get(name) or "") for name in ("nct_id", "by", "note", "study_version")}
-        version = sent.get("version") or showing.version_of(self._board.row(number)) | self._seen_of(number)
-        answer = Answer(
-            action=Action(sent["action"]), version=version, is_spot_check=bool(sent.get("spot_check")), **texts
-        )
-        result = self._desk.decide(number, answer)
-        self._unnamed += [answer.by] * ("version" not in sent)
-        return result
+        version, is_spot_check = sent.get("version"), bool(sent.get("spot_check"))
+        answer = Answer(action=Action(sent["action"]), version=version, is_spot_check=is_spot_check, **texts)
+        return self._desk.decide(number, answer)
 
     def undo(self) -> dict[str, Any]:
-        sent = _sent()
-        by = str(sent.get("by") or (self._unnamed.pop() if self._unnamed else ""))
-        return self._desk.undo(by, str(sent.get("decided_at") or ""))
+        return self._desk.undo(*(str(_sent().get(name) or "") for name in ("by", "decided_at")))
 
     def pairs(self) -> dict[str, Any]:
         return self._pairs.show(request.args.get("after", ""), request.args.get("by", ""))
@@ -85,11 +71,7 @@ class _Api:
         return {}
 
     def undo_pair(self) -> dict[str, Any]:
-        self._pairs.undo(*(str(_sent().get(name) or "") for name in ("pair", "by")))
-        return {}
-
-    def _seen_of(self, number: int) -> dict[str, str]:
-        return {"record": self._queued[number]["record"]} if number in self._queued else {}
+        return self._pairs.undo(*(str(_sent().get(name) or "") for name in ("pair", "by")))
 
 
 def _sent() -> dict[str, Any]:
@@ -97,10 +79,11 @@ def _sent() -> dict[str, Any]:
     return sent if isinstance(sent, dict) else abort(400)
 
 
-def create_app(desk: Desk, reviewer: str, suggested_name: str) -> Flask:
-    app, api, one_at_a_time = Flask(__name__), _Api(desk, reviewer, suggested_name), threading.Lock()
+def create_app(desk: Desk, secret: str, suggested_name: str) -> Flask:
+    app, api, one_at_a_time = Flask(__name__), _Api(desk, suggested_name), threading.Lock()
     app.config |= {"TRUSTED_HOSTS": [LOOPBACK, "localhost"], "MAX_CONTENT_LENGTH": 100_000}
     app.json.sort_keys = False  # type: ignore[attr-defined]
+    require_secret(app, secret)
 
     @app.before_request
     def refuse_other_pages() -> None:
@@ -125,7 +108,7 @@ def create_app(desk: Desk, reviewer: str, suggested_name: str) -> Flask:
 
     app.add_url_rule("/", "page", lambda: app.send_static_file("review.html"))
     app.add_url_rule("/pairs", "page_of_pairs", lambda: app.send_static_file("pairs.html"))
-    for action in (api.start, api.queue, api.rows, api.search, api.pairs):
+    for action in (api.start, api.rows, api.search, api.pairs):
         add_route("GET", action.__name__, action)
     add_route("GET", "rows/<int:number>", api.row)
     add_route("POST", "rows/<int:number>", api.decide)

@@ -13,6 +13,7 @@ from linkage.errors import InputError
 from linkage.review.browsing import is_waiting
 from linkage.review.desk import Desk
 from linkage.review.routes import LOOPBACK, create_app
+from linkage.review.secret import page_leading_to, secret_of
 from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
@@ -28,14 +29,16 @@ def serve(workspace: Workspace, list_name: str | None, reviewer: str, port: int,
     desk = Desk(workspace, list_name)
     try:
         desk.publish()  # what a server that was killed had saved but not yet shown
+        secret = secret_of(workspace)
         # The server's login is no guide to who sits at a browser.
-        app = create_app(desk, reviewer, "" if reviewer == getpass.getuser() else reviewer)
+        app = create_app(desk, secret, "" if reviewer == getpass.getuser() else reviewer)
         server = make_server(LOOPBACK, port, app, threaded=True, fd=listener.fileno())
-        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?secret={secret}"
         waiting = sum(map(is_waiting, desk.board.rows.values()))
         log.info("%s rows to review at %s (Ctrl+C stops the server).", f"{waiting:,}", address)
         if open_browser:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            page = page_leading_to(address, workspace).as_uri()
+            threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
         server.serve_forever()
     finally:
         listener.close()

@@ -11,17 +11,16 @@ import polars as pl
 
 from linkage.errors import InputError
 from linkage.records.record import Record
-from linkage.records.workbook import sheet_names
+from linkage.records.sheets.choosing import sheets_of
 from linkage.registry.reader import Registry
 from linkage.results.deciding import ListRow, make_decision
-from linkage.results.output import REVIEW_TAB, new_workbook, write_sheet
+from linkage.results.output import new_workbook, write_sheet
 from linkage.results.safekeeping import whole_store
 from linkage.results.store import reading
 from linkage.review.answer_files import (
     Answer,
     Cells,
     each_row,
-    read_rows,
     record_meant,
     require_columns,
     weighed,
@@ -31,9 +30,10 @@ from linkage.review.pair_sheet import PAIR_COLUMNS, PAIRS_TAB, read_pair_answers
 from linkage.verdicts.history import owners, row_finder
 from linkage.workspace.database import sql
 from linkage.workspace.decisions import Action, Decision, now
-from linkage.workspace.files import replacing
+from linkage.workspace.destinations import Destination
 from linkage.workspace.layout import Workspace
 
+REVIEW_TAB = "Review"
 SHEET_COLUMNS = ("list_name", "record_key", "title", "proposed_nct_id", "your_decision", "exported_at")
 _ANSWERS = {
     **dict.fromkeys(("accept", "accepted", "yes", "y"), Action.ACCEPT),
@@ -47,22 +47,19 @@ _ONLY_AN_ID = re.compile(r"(?i)\W*(?:accept(?:ed)?\W*)?(?:\S+\.gov/\S*?)?(?:nct)
 class Tab(NamedTuple):
     """A tab's rows, and the answers in them. Both go by line."""
 
-    name: str
     rows: dict[int, Cells]
     answers: dict[int, Answer]
 
 
-def export_queue(workspace: Workspace, list_name: str | None, path: Path) -> tuple[int, int]:
+def export_queue(workspace: Workspace, list_name: str | None, output: Destination) -> tuple[int, int]:
     """Counts the rows and the pairs."""
-    if path.suffix.lower() != ".xlsx":
-        raise InputError(f"The queue is written as a spreadsheet, so its name must end in .xlsx, unlike {path}.")
-    if path.exists() and path.stat().st_size:
-        _refuse_losing_answers(workspace, path)
+    if output.suffix != ".xlsx":
+        raise InputError(f"The queue is written as a spreadsheet, so its name must end in .xlsx, unlike {output}.")
     with reading(workspace) as results:
         queue, pairs = (results.frame(sql(f"results/{n}_sheet"), now(), list_name) for n in ("queue", "pair"))
         names = {*queue["list_name"], *pairs["list_name"], *pairs["other_list_name"]}
         finders = {name: row_finder(results.records(name)) for name in names}
-    with replacing(path) as draft, new_workbook(draft) as workbook:
+    with output.writing() as draft, new_workbook(draft) as workbook:
         _write(workbook, with_sightings(queue, finders))
         if pairs.height:
             write_pairs(workbook, pairs, finders)
@@ -71,8 +68,8 @@ def export_queue(workspace: Workspace, list_name: str | None, path: Path) -> tup
 
 def tabs_of(path: Path) -> list[str | None]:
     """Those to read. None stands for a file's only table."""
-    names = sheet_names(path) if path.suffix.lower() == ".xlsx" and path.is_file() else []
-    return [name for name in (REVIEW_TAB, PAIRS_TAB) if name in names] if PAIRS_TAB in names else [None]
+    names = [sheet.title for sheet in sheets_of(path)] if path.is_file() else []
+    return [name for name in (REVIEW_TAB, PAIRS_TAB) if name in names] or [None]
 
 
 def read_tab(
@@ -81,7 +78,7 @@ def read_tab(
     is_of_pairs = "other_record_key" in headers
     require_columns(path, headers, PAIR_COLUMNS if is_of_pairs else SHEET_COLUMNS)
     answers = (read_pair_answers if is_of_pairs else _read_answers)(workspace, path, rows, by)
-    return Tab(PAIRS_TAB if is_of_pairs else REVIEW_TAB, dict(rows), answers)
+    return Tab(dict(rows), answers)
 
 
 def _read_answers(workspace: Workspace, path: Path, rows: Sequence[tuple[int, Cells]], by: str) -> dict[int, Answer]:
@@ -124,30 +121,6 @@ def _weighed(decision: Decision, since: Sequence[Decision], in_force: set[Decisi
 def _new_id(record: Record, cells: Cells) -> str:
     declared = [one.nct_id for one in record.declared]
     return declared[0] if declared and "declared_nct_id" in cells and cells["declared_nct_id"] not in declared else ""
-
-
-def _refuse_losing_answers(workspace: Workspace, path: Path) -> None:
-    advice = "Import it first, or export under another name."
-    try:
-        tables = [read_rows(path, (*SHEET_COLUMNS, *PAIR_COLUMNS), tab=tab) for tab in tabs_of(path)]
-        require_columns(path, tables[0][0], ("list_name", "record_key", "your_decision", "exported_at"))
-    except InputError as error:
-        raise InputError(f"That would overwrite {path}, which is not a review sheet. Choose another name.") from error
-    try:
-        tabs = [read_tab(workspace, path, *table, "nobody") for table in tables]
-    except InputError as error:
-        raise InputError(f"That would overwrite answers in {path} that were never imported. {advice}") from error
-    for name, rows, answers in tabs:
-        if noted := [line for line, cells in rows.items() if cells.get("note", "").strip() and line not in answers]:
-            raise InputError(
-                f"That would overwrite notes in {path} that have no answer yet, the first in row {noted[0]} of {name}. "
-                "Answer or clear them, or export under another name."
-            )
-        if waiting := [line for line, answer in answers.items() if answer.decisions]:
-            raise InputError(
-                f"That would overwrite answers in {path} that were never imported: "
-                f"{len(waiting):,}, the first in row {waiting[0]} of {name}. {advice}"
-            )
 
 
 def _write(workbook: Any, queue: pl.DataFrame) -> None:

@@ -1,5 +1,6 @@
 """One row as the page shows it, and the search for another study."""
 
+import re
 from typing import Any
 
 from linkage.candidates.lexical import LexicalSearch
@@ -9,11 +10,12 @@ from linkage.results.deciding import study_named
 from linkage.review.board import Board, Row
 from linkage.review.browsing import entry
 from linkage.review.comparison import side_by_side, summary_of
-from linkage.text.identifiers import declared_ids, identifier_keys, squeeze
+from linkage.text.identifiers import declared_ids, identifier_keys, nct_ids_in, squeeze
 from linkage.text.normalise import digest
 from linkage.verdicts.verdict import LinkDecision, chances_of
 from linkage.workspace.decisions import Decision
 
+_NUMBERED = re.compile(r"(?i)\bnct[\s#-]*\d+$")
 _CANDIDATES_SHOWN = 4
 _SEARCH_HITS = 8
 _LIKELIER_THAN_NOT = 0.5
@@ -57,6 +59,9 @@ def show(board: Board, number: int, typed_id: str = "") -> dict[str, Any]:
 
 def search(registry: Registry, text: str) -> list[dict[str, Any]]:
     """Eight digits are more often a protocol number than an NCT ID without its letters."""
+    if named := nct_ids_in(text) or _NUMBERED.findall(text):
+        found = [study_named(registry, nct_id) for nct_id in named[:_SEARCH_HITS]]
+        return list(map(summary_of, registry.studies(found).values()))
     by_key = "SELECT nct_id FROM identifiers SEMI JOIN wanted USING (key) ORDER BY shared_by, nct_id"
     found = registry.query(by_key, identifier_keys(text) | {squeeze(text)})[0].to_pylist()
     named = [one.nct_id for one in declared_ids(text)]

@@ -25,17 +25,22 @@ _REGISTRY_NUMBER = re.compile(
     | (?:EUCTR|EUDRACT)_(?P<spaced>20\d\d\s?\d{6}\s?\d\d)
     | (?:JPRN-)?(?P<other>
         NCI~20\d\d~\d{5} | ISRCTN_\d{8} | DRKS_\d{8} | U\d{4}~\d{4}~\d{4} | ACTRN_\d{14}
-      | CHICTR(?:_\d{8,10}|_[A-Z]{2,4}_\d{8}) | CTRI[/-]20\d\d[/-]\d{2,3}[/-]\d{6}
-      | UMIN_\d{9} | JAPICCTI_\d{6}
+      | CHICTR(?:_\d{8,10}|_[A-Z]{2,5}_\d{8}) | CTRI[/-]20\d\d[/-]\d{2,3}[/-]\d{6}
+      | UMIN_\d{9} | C000000\d{3} | JAPICCTI_\d{6} | (?:ITMCTR|AMCTR)_\d{10}
       | JMA-IIA\d{5} | JRCT\w\d{9} | KCT_\d{7} | IRCT_\d{12,14}N\d{1,3} | PACTR_\d{15,16} | TCTR_\d{11}
-      | RBR-\w{6,7} | NTR_\d{3,4} | NL-OMON\d{5} | PER-\d{3}-\d\d
+      | RBR-\w{6,8} | NTR_\d{3,4} | (?-i:NL)\d{4}(?![.\w-]\w) | NL-OMON\d{5} | PER-\d{3}-\d\d
       | RPCEC_\d{8} | SLCTR/20\d\d/\d{3} | LBCTR_\d{10}
     ))(?!\d)""".replace("_", _GAP).replace("~", _DASH),
     re.VERBOSE | re.IGNORECASE,
 )
 _LABEL_INSIDE = re.compile(r"(?<=[A-Z]{3})(?:ID|NO|NUMBER)(?=\d)")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s;,|\"]+")
-_PMID = re.compile(r"(?:PMID[\s:#]*|pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/)(\d{4,9})\b", re.IGNORECASE)
+# CENTRAL writes "PUBMED 123", and Ovid's link names its database: D=med and D=prem are MEDLINE's.
+_PMID = re.compile(
+    r"(?:PMID[\s:#]*|(?-i:PUBMED) |pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/(?:\?term=)?"
+    r"|&D=(?:med|prem|mes|ppez)\S{0,40}&AN=)(\d{4,9})\b",
+    re.IGNORECASE,
+)
 _CODE = re.compile(r"[A-Z0-9]+(?:[-_./][A-Z0-9]+)*")
 _SPACED_CODE = re.compile(r"\b[A-Z]{2,8} [A-Z]{0,2}\d[\d-]{2,}\b")
 _GROUP_PREFIX = re.compile(r"^(?:SWOG|ECOG|ALLIANCE|COG|NCI|CTSU|NCCTG|CAN|CCTG|ACRIN)[-_ ](?=[A-Z]+\d{3})")

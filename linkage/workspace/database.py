@@ -1,5 +1,6 @@
 """DuckDB connections, and the SQL files that they run."""
 
+import glob
 import os
 import shutil
 from collections.abc import Iterator, Sequence
@@ -38,6 +39,18 @@ def sql_names(folder: str) -> list[str]:
 def literal(text: object) -> str:
     """For the few places, such as ATTACH, where DuckDB takes no parameter."""
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def file_literal(path: Path) -> str:
+    """For read_csv and read_parquet, which take a path for a pattern.
+
+    Each call also needs `hive_partitioning = false`, or a folder called name=value fills the column of that name.
+    """
+    return literal(glob.escape(str(path.absolute())))
+
+
+def from_parquet(*paths: Path) -> str:
+    return f"FROM read_parquet([{', '.join(map(file_literal, paths))}], hive_partitioning = false)"
 
 
 def identifier(name: str) -> str:

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from linkage.errors import StorageError
+from linkage.workspace.audience import limit
 from linkage.workspace.database import sql, sql_names
-from linkage.workspace.files import cannot_write, replacing
+from linkage.workspace.files import audience_in, cannot_write, replacing
 
 
 class Action(StrEnum):
@@ -129,6 +130,9 @@ class DecisionStore:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
+        if not self._path.exists():
+            self._path.touch()
+            limit(self._path, audience_in(self._path.parent))
         try:
             with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
                 connection.row_factory = sqlite3.Row

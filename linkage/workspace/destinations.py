@@ -1,33 +1,137 @@
-"""Where a command may write: never on what it reads, on another of its outputs, or on trial-link's own files."""
+"""The one writer of people's files. A command replaces only what it wrote, and only if nobody has changed that since.
 
-from collections.abc import Iterable
+A hidden receipt beside each output names the command and holds a hash of what it wrote.
+"""
+
+import filecmp
+import hashlib
+import json
+import logging
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import count
 from pathlib import Path
+from typing import Self
 
 from linkage.errors import InputError
 from linkage.settings import model_cache
-from linkage.workspace.layout import OWN_NAMES, STAMP_NAME
+from linkage.workspace.audience import Audience, audience_of, narrowest
+from linkage.workspace.earlier_outputs import may_be_earlier_output
+from linkage.workspace.files import STAMP_NAME, read_json, replacing
+from linkage.workspace.layout import OWN_NAMES, Workspace, is_own_name
+from linkage.workspace.list_sources import file_of, latest_runs
+
+log = logging.getLogger(__name__)
+
+_RECEIPT = ".trial-link"
 
 
-def check_destination(path: Path, used: Iterable[Path], workspace: Path | None = None) -> None:
-    """`used` are the other files of the same command. A folder among them stands for all that it holds."""
-    if not path.parent.is_dir() or path.is_dir():
-        raise InputError(f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}.")
-    refuse_overwriting(path, used, workspace)
+@dataclass(frozen=True)
+class Destination:
+    """`writer` is the command with its option, as in "match --output".
+
+    `used` are the command's other files, where a folder stands for all that it holds. The output is no more open
+    than its `source`, or than the lists of its `workspace`.
+    """
+
+    path: Path
+    writer: str
+    used: Sequence[Path] = ()
+    workspace: Path | None = None
+    source: Path | None = None
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    def at(self, path: Path) -> Self:
+        """Another of the same option's files."""
+        return replace(self, path=path)
+
+    def check(self, columns: Sequence[str] = ()) -> None:
+        """Before any long work. `columns` are those of the table to come, where they are known."""
+        self._refuse_files_in_use()
+        self._reason_to_set_aside(columns)
+
+    @contextmanager
+    def writing(self, columns: Sequence[str] = ()) -> Iterator[Path]:
+        """Yield a path to write. What is in its way is judged again at the end, since people edit while jobs run."""
+        self._refuse_files_in_use()
+        audience = self._audience()
+        with replacing(self.path, audience) as draft:
+            yield draft
+            reason = self._reason_to_set_aside(columns)
+            if reason and not filecmp.cmp(draft, self.path, shallow=False):
+                shutil.copymode(self.path, draft)
+                log.warning("%s %s, so it is kept as %s.", self, reason, self.path.rename(self._dated_name()))
+            with replacing(self._receipt, audience) as receipt:
+                receipt.write_text(json.dumps({"command": self.writer, "sha256": _sha256(draft)}), encoding="utf-8")
+        _drop_stale_receipts(self.path.parent)
+
+    @property
+    def _receipt(self) -> Path:
+        return self.path.with_name(f".{self.path.name}{_RECEIPT}")
+
+    def _opened_workspace(self) -> Workspace | None:
+        return Workspace(self.workspace) if self.workspace and (self.workspace / STAMP_NAME).exists() else None
+
+    def _audience(self) -> Audience:
+        workspace = self._opened_workspace()
+        of_source = audience_of(self.source) if self.source and self.source.exists() else "everyone"
+        return narrowest([of_source, workspace.audience if workspace else "everyone"])
+
+    def _reason_to_set_aside(self, columns: Sequence[str]) -> str:
+        """Empty if the place is free. A file that is not this command's is refused."""
+        if not self.path.exists():
+            return ""
+        if not self.path.is_file():
+            raise InputError(f"Cannot write {self}: it is {'a folder' if self.path.is_dir() else 'not a file'}.")
+        writer = written = None
+        with suppress(FileNotFoundError, ValueError, LookupError, TypeError):
+            writer, written = map(read_json(self._receipt).__getitem__, ("command", "sha256"))
+        if not self.path.stat().st_size or (writer == self.writer and written == _sha256(self.path)):
+            return ""
+        workspace = self._opened_workspace()
+        if name := workspace and _list_from(self.path, workspace):
+            raise self._refusal(f"which the list '{name}' came from")
+        if writer == self.writer:
+            return "has been changed since it was written"
+        if not writer and may_be_earlier_output(self.path, self.writer, workspace, columns):
+            return "has no receipt, and may have been changed since it was written"
+        raise self._refusal(f"which `{writer}` wrote" if writer else f"which `{self.writer}` did not write")
+
+    def _refuse_files_in_use(self) -> None:
+        # A link among the workspace's files is as much its own as the file that it leads to.
+        places = {self.path.resolve(), self.path.parent.resolve() / self.path.name}
+        places |= {parent for place in places for parent in place.parents}
+        own = [self.workspace / name for name in OWN_NAMES] if self.workspace else []
+        if any(_is_same(place, other) for other in self.used for place in places):
+            raise self._refusal("which this command uses too")
+        if (
+            any(is_own_name(place.name) and (place.parent / STAMP_NAME).exists() for place in places)
+            or any(_is_same(place, other) for other in (*own, *_converted_models()) for place in places)
+            or (self.workspace and not self.workspace.exists() and _is_same(self.path, self.workspace))
+        ):
+            raise self._refusal("where trial-link keeps its own files")
+
+    def _refusal(self, cause: str) -> InputError:
+        return InputError(f"That would overwrite {self}, {cause}. Choose another name.")
+
+    def _dated_name(self) -> Path:
+        stem = f"{self.path.stem}.{date.today()}"
+        names = (self.path.with_stem(f"{stem}-{copy}" if copy > 1 else stem) for copy in count(1))
+        return next(name for name in names if not (name.exists() or name.is_symlink()))
 
 
-def refuse_overwriting(path: Path, used: Iterable[Path], workspace: Path | None = None) -> None:
-    # A link among the workspace's files is as much its own as the file that it leads to.
-    places = {path.resolve(), path.parent.resolve() / path.name}
-    places |= {parent for place in places for parent in place.parents}
-    own = [workspace / name for name in OWN_NAMES] if workspace else []
-    if any(_is_same(place, other) for other in used for place in places):
-        raise InputError(f"That would overwrite {path}, which this command uses too. Choose another name.")
-    if (
-        any(map(_is_part_of_a_workspace, places))
-        or any(_is_same(place, other) for other in (*own, *_converted_models()) for place in places)
-        or (workspace and not workspace.exists() and _is_same(path, workspace))
-    ):
-        raise InputError(f"That would overwrite {path}, where trial-link keeps its own files. Choose another name.")
+def check_folder_of(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: its folder does not exist.")
 
 
 def dump_files(dump: Path) -> list[Path]:
@@ -35,14 +139,27 @@ def dump_files(dump: Path) -> list[Path]:
     return [*dump.glob("*.txt"), *dump.glob("NCT*.json")] if dump.is_dir() else [dump]
 
 
+def _list_from(path: Path, workspace: Workspace) -> str | None:
+    files = ((run["list_name"], file_of(run, workspace.folder)) for run in latest_runs(workspace.results))
+    return next((name for name, file in files if file and file.samefile(path)), None)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _drop_stale_receipts(folder: Path) -> None:
+    """A job that dates its outputs and moves them away would leave one each night."""
+    for receipt in folder.glob(f".*{_RECEIPT}"):
+        name = receipt.name[1:].removesuffix(_RECEIPT)
+        if not ((folder / f".{name}.draft").exists() or (folder / name).exists()):
+            with suppress(OSError):
+                receipt.unlink()
+
+
 def _converted_models() -> list[Path]:
     return [description.parent for description in model_cache().glob("*/model.json")]
-
-
-def _is_part_of_a_workspace(path: Path) -> bool:
-    # SQLite and DuckDB keep a journal under a longer name beside their file.
-    name = path.name.lower().removesuffix("-journal").removesuffix(".wal")
-    return name in OWN_NAMES and (path.parent / STAMP_NAME).exists()
 
 
 def _is_same(first: Path, second: Path) -> bool:

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from linkage.errors import StorageError
+from linkage.workspace.audience import Audience, audience_of, limit
+
+STAMP_NAME = "workspace.json"
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
+def replacing(target: Path, audience: Audience = "everyone") -> Iterator[Path]:
     """Yield a path to write, which takes the place of `target` if the block ends well.
 
     The draft has a folder of its own, for whatever else is made on the way. Its name is fixed,
@@ -22,17 +25,25 @@ def replacing(target: Path) -> Iterator[Path]:
     draft = folder / target.name
     shutil.rmtree(folder, ignore_errors=True)
     try:
-        folder.mkdir()
+        folder.mkdir(mode=0o700)
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         if target.exists():
             shutil.copymode(target, draft)
+        else:
+            limit(draft, audience_in(target.parent))
+        limit(draft, audience)
         draft.replace(target)
     except OSError as error:
         raise cannot_write(target, error.strerror or str(error)) from error
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def audience_in(folder: Path) -> Audience:
+    """A workspace's new files are no more open than its stamp."""
+    return audience_of(folder / STAMP_NAME) if (folder / STAMP_NAME).exists() else "everyone"
 
 
 def check_free_space(folder: Path, needed: float) -> None:

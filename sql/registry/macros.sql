@@ -1,7 +1,7 @@
 -- AACT writes a line break as ~, keeps Markdown's escapes (\~ is a real tilde) and drops quotation marks.
 -- A macro's argument is worked out anew wherever it is used, so each CASE tests the plain text.
 CREATE TEMP MACRO bare(text) AS nullif(text.replace(chr(13), '').replace('"', '').trim(e' \n'), '');
-CREATE TEMP MACRO tidy(text) AS bare(regexp_replace(text, '\\([<>\[\]^&*_#~])', '\1', 'g'));
+CREATE TEMP MACRO tidy(text) AS bare(regexp_replace(text, '\\([[:punct:]])', '\1', 'g'));
 CREATE TEMP MACRO unwrapped(text) AS regexp_replace(text, '\s*\n\s*', ' ', 'g');
 CREATE TEMP MACRO prose(text) AS CASE
     WHEN contains(text, '\') THEN tidy(text.replace('\~', chr(1)).replace('~', chr(10)).replace(chr(1), '~'))

@@ -4,10 +4,17 @@ found AS (
     SELECT kind, record_id, CASE kind
         WHEN 'new_conflict' THEN after
         WHEN 'needs_review' THEN after
+        WHEN 'row_removed' THEN concat_ws(' ', nct_id, before)
         WHEN 'closed_there' THEN nct_id || ' is ' || after
         ELSE before || ' to ' || after
     END AS detail
     FROM latest WHERE kind IN (SELECT unnest($2::VARCHAR[])) AND NOT (kind = 'link_new' AND before IS NULL)
+        -- A row with no ID of its own leaves and comes back whenever its title is edited.
+        AND (
+            kind <> 'row_removed'
+            OR (nct_id IS NOT NULL AND nct_id NOT IN (SELECT nct_id FROM linked_trials WHERE list_name = $1))
+            OR (SELECT countif(kind = 'row_removed') > countif(kind = 'row_added') FROM latest)
+        )
     UNION ALL
     FROM (
         SELECT if(id_status = 'conflict', 'new_conflict', 'needs_review'), record_id,

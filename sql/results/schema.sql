@@ -9,7 +9,8 @@ CREATE TABLE store.runs (
     registry_date DATE, registry_studies INTEGER, semantic_coverage DOUBLE,
     target_precision DOUBLE, link_threshold DOUBLE, no_match_threshold DOUBLE, confirm_threshold DOUBLE,
     encoder VARCHAR, decision_model VARCHAR, version VARCHAR, is_first BOOLEAN, registry VARCHAR, input_path VARCHAR,
-    shape STRUCT(headers VARCHAR[], nct_column INTEGER, delimiter VARCHAR, encoding VARCHAR, newline VARCHAR)
+    shape STRUCT(headers VARCHAR[], nct_column INTEGER, delimiter VARCHAR, encoding VARCHAR, newline VARCHAR),
+    relative_path VARCHAR, read_options VARCHAR
 );
 
 -- Each list as of its latest run. `work_key` hashes all that the candidates were computed from, but for the

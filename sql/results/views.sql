@@ -1,6 +1,6 @@
 -- Public. docs/sql.md describes every column, and a released one never changes its meaning.
 CREATE VIEW runs AS
-SELECT * EXCLUDE (headers, is_first, registry, shape, input_path) FROM store.runs;
+SELECT * EXCLUDE (headers, is_first, registry, shape, input_path, relative_path, read_options) FROM store.runs;
 
 -- Results of an earlier release have no groups until their next run.
 CREATE VIEW store.grouped AS

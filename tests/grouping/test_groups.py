@@ -1,11 +1,15 @@
 """Every trial, paper and number here is made up."""
 
+import cProfile
 import json
+import pstats
 import random
 
 import openpyxl
+import polars as pl
 import pytest
 
+import linkage
 from linkage.grouping.joining import group_rows
 from linkage.grouping.likeness import Likeness, lexicon_of
 from linkage.grouping.member import Member
@@ -172,7 +176,6 @@ def test_pairs_are_settled_in_the_spreadsheet(search):
     for cells in workbook["Pairs"].iter_rows(min_row=2):
         cells[2].value = "Same" if cells[0].value in TWINS else "different"
     workbook.save(path)
-    assert "never imported" in search.run("review", "--export", path, expect=3).stderr
     assert "Imported 2 new decisions, of 2" in search.run("review", "--import", path).stderr
     assert "Imported 0 new decisions, of 2" in search.run("review", "--import", path).stderr
     assert (search.together(), search.doubts()) == (set(map(frozenset, [*TRIALS, TWINS])), {})
@@ -281,3 +284,15 @@ def test_a_number_names_its_own_registration_after_a_split(search):
     search.add("found", [("ISRCTN48151623", TEA, "", "", ""), ("DRKS00091415", TEA, "ISRCTN48151623", "", "")])
     search.run("decide", "DRKS00091415", "--different", "ISRCTN48151623")
     assert search.names() == {number: number for number in ("ISRCTN48151623", "DRKS00091415")}
+
+
+@pytest.mark.parametrize("record_id", ["S{}", "ISRCTN21{:06}"])
+def test_work_on_identical_titles_grows_in_proportion(tmp_path, record_id):
+    def calls(rows):
+        listing = pl.DataFrame({"ID": [record_id.format(7 * at + 11) for at in range(rows)], "Title": [KNEE] * rows})
+        with cProfile.Profile() as profile:
+            linkage.match(listing, workspace=tmp_path / str(rows), no_registry=True)
+        return pstats.Stats(profile).total_calls
+
+    calls(10)  # whatever is loaded once
+    assert calls(400) < 4.4 * calls(100)

@@ -172,9 +172,7 @@ def test_xml_entities_are_not_read(tmp_path):
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("@article{tea,\n title={Tea}}", "BibTeX"),
         ("%0 Journal Article\n%T Tea", ".enw"),
-        ("FN Web of Science\nVR 1.0\nTI Tea", "Web of Science"),
         ("<!DOCTYPE html><html><body>Sign in", "a web page"),
         ("<?xml version='1.0'?><trials/>", "XML of an unknown kind"),
         ("%PDF-1.7", ".pdf"),

@@ -215,3 +215,30 @@ def test_the_disk_is_checked_first(space, monkeypatch):
 def test_with_no_registry_match_names_the_command(tmp_path):
     failed = run("match", "--input", DEMO_DUMP.with_name("list.txt"), "--workspace", tmp_path / "new", expect=3)
     assert f"`trial-link sync --workspace {tmp_path / 'new'}`" in failed.stderr
+
+
+@pytest.mark.parametrize("name", ["phase=3", "nct_id=x", "copy[1]", "all*"])
+def test_a_path_is_no_pattern_and_no_partition(space, tmp_path, name):
+    for decoy in ("copy1", "all the others"):
+        write_dump(tmp_path / decoy, studies=[("nct_id", "brief_title", "official_title"), (NCT, "Decoy", "")])
+    odd = Workspace(tmp_path / f"{name}-too" / "workspace", create=True)
+    assert ingest(odd, shutil.copytree(DEMO_DUMP, tmp_path / name)).fingerprint == ingest(space, DEMO_DUMP).fingerprint
+
+
+def test_a_row_with_a_cell_too_many_costs_only_that_row(space, tmp_path):
+    dump = shutil.copytree(DEMO_DUMP, tmp_path / "dump")
+    ingest(space, dump)
+    before = study_in(space, HIP)
+    edit(dump / "studies.txt", f"\n{HIP}|", f"\n{HIP}|stray|")
+    append(dump / "conditions.txt", f"98|{VELOTINIB}|Gout|Acne|gout|acne", f"99|{VELOTINIB}|Asthma")
+    said = run("ingest", "--aact", dump, "--workspace", space.folder).stderr
+    assert "too many cells are left out (2)" in said and HIP in said
+    assert study_in(space, HIP) == before
+    assert set(study_in(space, VELOTINIB).conditions) & {"Gout", "Asthma"} == {"Asthma"}
+
+
+def test_every_markdown_escape_is_dropped(space, tmp_path):
+    studies = [("nct_id", "brief_title", "official_title"), (NCT, "Tea", "")]
+    criteria = [("nct_id", "criteria"), (NCT, r"1\. Age \>= 18~\- CD4\+ \(any\) \~5")]
+    ingest(space, write_dump(tmp_path / "dump", studies=studies, eligibilities=criteria))
+    assert study_in(space).criteria == "1. Age >= 18\n- CD4+ (any) ~5"

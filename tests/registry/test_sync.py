@@ -24,6 +24,13 @@ class Service(BaseHTTPRequestHandler):
         fault = state.faults[number].pop(0) if state.faults.get(number) else None
         if fault == "hang":
             return time.sleep(1)
+        if fault == "cut":
+            self.send_response(200)
+            self.send_header("Content-Length", "5000")
+            self.end_headers()
+            return self.wfile.write(b'{"studies": [')
+        if fault == "busy":
+            return self.reply(429, "Too many requests")
         if fault:
             return self.reply(
                 fault, "Not so: <style>b {}</style><b>fields</b>", {"Retry-After": "1"} if fault == 429 else {}
@@ -86,9 +93,17 @@ def test_it_waits_when_asked_and_retries_a_time_out(api):
     assert len(api.titles()) == 2
 
 
+def test_a_cut_reply_and_a_long_limit_are_waited_out(api, monkeypatch):
+    waits, api.faults = [], {0: ["cut", "cut"], 2: ["busy"] * 10}
+    monkeypatch.setattr("time.sleep", waits.append)
+    api.sync("--pause", 1.2)
+    assert len(api.titles()) == 2
+    assert sum(waits) > 8 * 60
+
+
 @pytest.mark.parametrize(("then", "pages_fetched"), [([], ["2"]), ([400], ["2", None, "1", "2"])])
 def test_a_failed_sync_changes_nothing_and_resumes(api, then, pages_fetched):
-    api.faults = {2: [500] * 6}
+    api.faults = {2: [500] * 11}
     assert "Run `trial-link sync` again" in api.sync(expect=6).stderr
     assert not (api.office.workspace / "registry.duckdb").exists()
     api.requests, api.faults = [], {2: then}

@@ -4,6 +4,7 @@ It has several lists and runs, a trained model, outcome findings, and decisions 
 """
 
 import json
+import shutil
 import signal
 import sqlite3
 import tarfile
@@ -127,3 +128,17 @@ def test_a_new_column_of_decisions_is_added_once(oldest, monkeypatch):
 def test_a_newer_workspace_is_refused(office):
     (office.workspace / "workspace.json").write_text(json.dumps({"format": FORMAT_VERSION + 1}))
     assert "Upgrade" in office.match(expect=7).stderr
+
+
+def test_last_nights_outputs_are_replaced_and_kept(frozen):
+    before = frozen.output.read_bytes()
+    shutil.copy2(frozen.list, corrected := frozen.folder / "corrected.txt")
+    frozen.run("match", "--input", frozen.list, "--output", frozen.output)
+    frozen.run("review", "--export", frozen.folder / "queue.xlsx")
+    frozen.run("decisions", "export", frozen.folder / "decisions.csv")
+    frozen.run("export", "--list", "list", "--output", corrected)
+    assert before in [path.read_bytes() for path in frozen.folder.glob("links*.csv")]
+    assert NEOADJUVANT in corrected.read_text()
+    shutil.copy(frozen.list, later := frozen.folder / "later.txt")
+    for theirs in (later, frozen.list):
+        frozen.run("export", "--list", "list", "--output", theirs, expect=3)

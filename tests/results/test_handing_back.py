@@ -1,10 +1,24 @@
 import json
+import zipfile
 
 import openpyxl
 import polars as pl
 import pytest
+import xlsxwriter
 
-from tests.helpers import HIP, NEOADJUVANT, PROTON, SMOKING, VELOTINIB, VERITY, append, edit, read_csv, write_table
+from tests.helpers import (
+    ADJUVANT,
+    HIP,
+    NEOADJUVANT,
+    PROTON,
+    SMOKING,
+    VELOTINIB,
+    VERITY,
+    append,
+    edit,
+    read_csv,
+    write_table,
+)
 
 KNOWN = "Phase III study of velotinib vs sunitinib in untreated metastatic RCC (VERITY)"
 
@@ -123,7 +137,7 @@ def test_an_export_has_the_decisions_that_were_only_saved(office):
     earlier = (results := office.workspace / "results.duckdb").read_bytes()
     office.run("decide", "S103", "--no-match")
     results.write_bytes(earlier)
-    assert "keep a wrong ID: 1" in office.run("export", "--output", office.folder / "fixed.txt").stderr
+    assert "S103|Open|Breast|Harbourside Cancer Group||Neo" in exported(office, "fixed.txt").read_text()
 
 
 def test_a_site_that_no_study_has_counts_for_nothing(office):
@@ -136,3 +150,80 @@ def test_a_site_that_no_study_has_counts_for_nothing(office):
 def test_only_a_likely_row_may_be_a_missing_trial(office):
     office.match("--site", "Westholm Hospital")
     assert {row["record_in_review"] for row in office.sql("missing-from-list")} - {"S108"} == {None, "S103"}
+
+
+def test_an_export_has_what_was_added_or_changed_since(office):
+    append(office.list, added := "S113|Open|Thoracic|||Platform study of tasquitinib in lung cancer|||")
+    edit(office.list, "S104|", "S204|")
+    edit(office.list, "S102|Open", "S102|Closed")
+    said = office.run("export", "--output", office.folder / "fixed.txt").stderr
+    text = (office.folder / "fixed.txt").read_text()
+    assert text.endswith(added + "\n") and "since the last match: 2" in said
+    assert f"S102|Closed|Urology|Northgate Therapeutics|{VELOTINIB}|" in text and "nct 98180502" in text
+
+
+def test_a_list_whose_file_has_gone_is_written_as_it_was_matched(office):
+    office.run("match", "--input", ward := write_table(office.folder / "ward.csv", [("Title",), (KNOWN,)]))
+    ward.unlink()
+    assert read_csv(exported(office, "fixed.csv", "--list", "ward")) == [{"Title": KNOWN, "NCT ID": VERITY}]
+
+
+def test_a_rejected_id_is_taken_out_and_one_newer_than_the_registry_stays(office):
+    office.run("decide", "S103", "--reject", ADJUVANT)
+    office.run("decide", "S109", "--no-match")
+    rows = pl.read_parquet(exported(office, "fixed.parquet"))
+    cells = dict(rows.select("Study Number", "NCT ID").rows())
+    assert (cells["S103"], cells["S109"]) == ("", office.links()["S109"]["declared_nct_id"])
+
+
+def test_formulas_of_a_text_file_come_back_as_typed(office):
+    office.list.write_text(f'ID,Title\n"=""0041""",{KNOWN}\n')
+    office.match("--allow-shrink")
+    assert list(office.links()) == ["0041"]
+    assert exported(office, "fixed.csv").read_text() == f'ID,Title,NCT ID\n"=""0041""",{KNOWN},{VERITY}\n'
+
+
+def own_workbook(path, id_header):
+    with xlsxwriter.Workbook(path) as book:
+        book.add_worksheet("Read me").write("A1", "Kept by the trials office")
+        sheet = book.add_worksheet("Trials")
+        sheet.write("B1", "Trials of 2026")
+        sheet.write_row("B3", ["IRB Number", "Title", "Accrued", "Twice", id_header])
+        for line in (4, 5, 6):
+            sheet.write(f"B{line}", 2020 + line / 10, book.add_format({"num_format": "0.00"}))
+            sheet.write(f"C{line}", KNOWN)
+            sheet.write(f"D{line}", 0.45, book.add_format({"num_format": "0%"}))
+            sheet.write_formula(f"E{line}", f"=2*D{line}", value=0.9)
+        if id_header == "NCT ID":
+            sheet.write_url("F5", f"https://clinicaltrials.gov/study/{VERITY}", string="View")
+            sheet.write_formula("F6", '=LOWER("NCT")&" 98126834"', value="nct 98126834")
+        chart = book.add_chart({"type": "bar"})
+        chart.add_series({"values": "=Trials!$D$4:$D$6"})
+        sheet.insert_chart("H3", chart)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("header", "changes"),
+    [
+        ("NCT ID", {"F4": VERITY, "F6": VERITY}),
+        ("Remarks", {"G3": "NCT ID", "G4": VERITY, "G5": VERITY, "G6": VERITY}),
+    ],
+)
+def test_a_workbook_comes_back_with_only_its_id_cells_changed(office, header, changes):
+    def cells(path, data_only):
+        sheet = openpyxl.load_workbook(path, data_only=data_only)["Trials"]
+        return {c.coordinate: (c.value, c.number_format) for row in sheet for c in row if c.value is not None}
+
+    office.run("match", "--input", own := own_workbook(office.folder / "own.xlsx", header))
+    fixed = exported(office, "fixed.xlsx", "--list", "own")
+    for data_only in (True, False):
+        assert cells(fixed, data_only) == cells(own, data_only) | {at: (new, "General") for at, new in changes.items()}
+    with zipfile.ZipFile(own) as before, zipfile.ZipFile(fixed) as after:
+        assert all(
+            before.read(part) == after.read(part) for part in ("xl/charts/chart1.xml", "xl/worksheets/sheet1.xml")
+        )
+    assert read_csv(exported(office, "flat.csv", "--list", "own"))[0].items() >= {
+        ("IRB Number", "2020.40"),
+        ("Accrued", "45%"),
+    }

@@ -3,11 +3,13 @@ import shutil
 import threading
 
 import pytest
+import requests
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
 from linkage.review.desk import Desk
 from linkage.review.routes import LOOPBACK, create_app
+from linkage.review.secret import secret_of
 from linkage.workspace.layout import Workspace
 
 expect.set_options(timeout=20_000)
@@ -24,15 +26,25 @@ class Site:
         if self._port:
             self.stop()
         self._desk = Desk(Workspace(self.office.workspace), None)
-        self._server = make_server(LOOPBACK, self._port, create_app(self._desk, "login", ""), threaded=True)
+        secret = secret_of(self._desk.workspace)
+        self._server = make_server(LOOPBACK, self._port, create_app(self._desk, secret, ""), threaded=True)
         self._port = self._server.port
-        self.address = f"http://{LOOPBACK}:{self._port}/"
+        self.origin = f"http://{LOOPBACK}:{self._port}"
+        self.address = f"{self.origin}/?secret={secret}"
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
     def stop(self):
         if server := vars(self).pop("_server", None):
             server.shutdown()
             self._desk.close()
+
+    def session(self):
+        """As a browser that has opened the printed address."""
+        session = requests.Session()
+        session.get(self.address).raise_for_status()
+        sitting = session.get(f"{self.origin}/api/start").json()["sitting"]
+        session.headers.update({"Origin": self.origin, "X-Sitting": sitting})
+        return session
 
     def links(self):
         self._desk.publish()

@@ -1,4 +1,3 @@
-import requests
 from playwright.sync_api import expect
 
 from tests.helpers import COHORT_A, COHORT_B, HOSTILE, NEOADJUVANT, ROOT, VELOTINIB, VERITY, append, edit, write_table
@@ -35,12 +34,12 @@ def test_a_sitting_by_keyboard(site, visit):
     expect(page.locator("#note")).to_have_value("ask the sponsor")
     page.keyboard.type("/qqqqq\n")
     says(page, "nothing with those words")
-    page.keyboard.type("/tasquitinib cohort B pemetrexed\n")
+    page.keyboard.type("tasquitinib cohort B pemetrexed\n")
     expect(page.locator("#accepting")).to_have_text(COHORT_B)
     expect(page.locator("#message")).not_to_have_class("failed")
     page.keyboard.press("ArrowDown")
     expect(page.locator("#accepting")).to_have_text(COHORT_A)
-    press(page, "a", "S109")
+    press(page, "\na", "S109")
     links = site.links()
     assert [links[name]["nct_id"] for name in ("S103", "S108")] == [NEOADJUVANT, COHORT_A]
     assert (links["S108"]["decided_by"], links["S108"]["reason"][-15:]) == ("Ana", "ask the sponsor")
@@ -132,7 +131,7 @@ def test_rejecting_the_last_candidate_leaves_the_row_to_its_reviewer(office):
 def test_a_protocol_number_of_eight_digits_is_found(site):
     append(site.office.dump / "id_information.txt", f"99|{VERITY}|org_study_id|20010199")
     site.office.run("ingest", "--aact", site.office.dump)
-    assert [one["nct_id"] for one in requests.get(f"{site.address}api/search?q=20010199").json()] == [VERITY]
+    assert [one["nct_id"] for one in site.session().get(f"{site.origin}/api/search?q=20010199").json()] == [VERITY]
 
 
 def test_a_spot_check_reaches_the_report(site, visit):
@@ -198,24 +197,6 @@ def test_the_report_counts_in_words_and_prints_whole(office, browse):
     assert page.locator(".listing").evaluate_all(is_cut)
     page.emulate_media(media="print")
     assert not page.locator(".listing").evaluate_all(is_cut)
-
-
-def test_the_first_releases_requests_work_from_this_origin_alone(site):
-    address = site.address
-    queue = requests.get(f"{address}api/queue").json()
-    own = {"Origin": address.rstrip("/"), "X-Sitting": queue["sitting"]}
-
-    def post(headers, path="rows/0"):
-        sent = {"action": "no_match", "by": "reviewer"} if path != "undo" else {}
-        return requests.post(f"{address}api/{path}", json=sent, headers=headers).status_code
-
-    assert [(row["number"], row["record_id"]) for row in queue["rows"]] == [(0, "S103"), (1, "S108"), (2, "S109")]
-    assert requests.get(f"{address}api/queue", headers={"Host": "other.example"}).status_code == 400
-    wrongs = ({"Origin": "http://other.example"}, {"Origin": None}, {"X-Sitting": "old"})
-    assert [post(own | wrong) for wrong in wrongs] == [403, 403, 422]
-    assert site.decisions() == []
-    assert (post(own), len(site.decisions())) == (200, 1)
-    assert (post(own, "undo"), site.decisions()) == (200, [])
 
 
 def test_a_doubtful_pair_is_settled_on_its_page(site, visit):

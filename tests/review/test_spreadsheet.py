@@ -87,21 +87,14 @@ def test_an_answer_follows_its_row_through_renumbering(office):
     assert [office.links()[number]["nct_id"] for number in "23"] == [None, COHORT_B]
 
 
-def test_an_export_never_overwrites_work(office):
-    path = filled_queue(office, [None, "maybe", None])
-    for answer in ("maybe", COHORT_B):
-        answer_again(path, 3, answer)
-        before = path.read_bytes()
-        assert "never imported" in office.run("review", "--export", path, expect=3).stderr
-        assert path.read_bytes() == before
-    office.run("review", "--import", path)
-    assert "2 rows are in" in office.run("review", "--export", path).stderr
-    path.unlink()
-    office.run("decisions", "export", path)
-    assert "not a review sheet" in office.run("review", "--export", path, expect=3).stderr
+def test_a_sheet_that_was_set_aside_can_be_imported(office):
+    path = filled_queue(office, [None, COHORT_B, None])
+    office.run("review", "--export", path)
+    office.run("review", "--import", *office.folder.glob("queue.20*.xlsx"))
+    assert office.links()["S108"]["nct_id"] == COHORT_B
 
 
-def test_notes_are_not_lost(office):
+def test_a_note_can_be_added_after_its_answer(office):
     def write_note(row):
         workbook = openpyxl.load_workbook(path)
         workbook.active.cell(row, 3).value = "Rang the investigator"
@@ -112,11 +105,3 @@ def test_notes_are_not_lost(office):
     write_note(2)
     assert ["Imported 1 new" in office.run("review", "--import", path).stderr for _ in range(2)] == [True, False]
     assert "Rang the investigator" in office.links()["S103"]["reason"]
-    write_note(3)
-    assert "no answer yet, the first in row 3" in office.run("review", "--export", path, expect=3).stderr
-
-
-def test_no_other_command_overwrites_a_sheet(office):
-    path = filled_queue(office, ["accept", None, None])
-    assert "is a review sheet" in office.run("decisions", "export", path, expect=3).stderr
-    assert "is a review sheet" in office.match("--output", path, expect=3).stderr

@@ -1,5 +1,6 @@
 """ClinicalTrials.gov's JSON as a list: an array, a page of the API, or single studies."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,11 +22,16 @@ def _at(content: Any, path: str) -> list[Any]:
     return found
 
 
+def _texts(study: Any, path: str) -> Iterator[str]:
+    """The registry writes Markdown, where a backslash may stand before any punctuation."""
+    return (re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", str(value)) for value in _at(study, f"protocolSection.{path}"))
+
+
 EXPORT = Export(
     name="ClinicalTrials.gov JSON",
     mark=r'\A\s*[\[{][\s\S]*?"protocolSection"\s*:',
     entries=_studies,
-    values=lambda study, path: map(str, _at(study, f"protocolSection.{path}")),
+    values=_texts,
     fields={
         "Study ID": "identificationModule.nctId",
         "Official title": "identificationModule.officialTitle",

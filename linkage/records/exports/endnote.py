@@ -12,7 +12,7 @@ def _values(record: Element, place: str) -> Iterable[str]:
     if place != "PMID":
         return texts(record, place)
     databases = chain(texts(record, "remote-database-provider"), texts(record, "remote-database-name"))
-    return pubmed_numbers(texts(record, "accession-num"), databases)
+    return pubmed_numbers(texts(record, "accession-num"), databases, texts(record, "urls/related-urls/url"))
 
 
 EXPORT = Export(

@@ -8,6 +8,7 @@ from typing import Any
 
 from linkage.errors import InputError
 from linkage.records.rows import RawRows, Row
+from linkage.text.identifiers import publication_keys
 
 HEAD = 10_000
 _ADVICE = "Export it again, or if several were joined, match each as a list of its own."
@@ -18,6 +19,7 @@ class Export:
     """`fields` gives each column its place in an entry, and `values` finds what an entry has in a place.
 
     `mark` is near the top of every such file. `entry_start` lets the entries be counted, where a parser might skip one.
+    `tidied` puts the text in the form that the parser expects.
     """
 
     name: str
@@ -26,15 +28,15 @@ class Export:
     values: Callable[[Any, str], Iterable[str]]
     fields: Mapping[str, str]
     entry_start: str = ""
+    tidied: Callable[[str], str] = str
 
     def recognises(self, text: str) -> bool:
         return bool(re.search(self.mark, text[:HEAD]))
 
     def read(self, source: Path, text: str) -> RawRows:
         # Files that were joined have a byte-order mark where each began.
-        return RawRows(
-            self._rows(source, text.replace("\ufeff", "\n")), self.name, header_is_first=True, is_export=True
-        )
+        rows = self._rows(source, self.tidied(text.replace("\ufeff", "\n")))
+        return RawRows(rows, self.name, header_is_first=True, is_export=True)
 
     def _rows(self, source: Path, text: str) -> Iterator[Row]:
         """An entry's line is its place in the file. A place may be several, with " | " between them."""
@@ -66,7 +68,10 @@ def tagged_values(entry: Mapping[str, Any], tag: str) -> list[str]:
     return [found] if isinstance(found, str) else found
 
 
-def pubmed_numbers(accessions: Iterable[str], databases: Iterable[str]) -> list[str]:
-    """An accession number is a PMID only in a record that came from PubMed."""
-    is_pubmed = re.search(r"(?i)\b(?:pubmed|nlm|medline)\b", " ".join(databases))
-    return [number for number in accessions if is_pubmed and number.strip().isdecimal()]
+def pubmed_numbers(accessions: Iterable[str], databases: Iterable[str], notes: Iterable[str]) -> list[str]:
+    """An accession number is a PMID only in a record that came from PubMed. In `notes` and links, one is labelled."""
+    is_pubmed = re.search(r"(?i)\b(?:pubmed(?! central)|nlm|medline)\b", " ".join(databases))
+    accessions = list(accessions)
+    own = [number for number in accessions if is_pubmed and re.fullmatch(r"\d{1,8}", number.strip())]
+    labelled = sorted(publication_keys(" ".join([*accessions, *notes])))
+    return own or [key.removeprefix("PMID:") for key in labelled if key.startswith("PMID:")]

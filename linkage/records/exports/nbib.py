@@ -1,5 +1,6 @@
 """PubMed's own text format, which it saves as .nbib or .txt."""
 
+import re
 from collections.abc import Iterator
 from io import StringIO
 from typing import Any
@@ -10,20 +11,22 @@ from linkage.records.exports.export import Export, tagged_values
 
 
 def _papers(text: str) -> Iterator[dict[str, Any]]:
-    # Biopython ends a record at an empty line, which files that were joined lack.
-    for paper in Medline.parse(StringIO(text.replace("\nPMID- ", "\n\nPMID- "))):
-        yield paper | {"DOI": [one.removesuffix("[doi]") for one in paper.get("AID", []) if one.endswith("[doi]")]}
+    for paper in Medline.parse(StringIO(text)):
+        dois = [one.removesuffix("[doi]") for one in paper.get("AID", []) if one.endswith("[doi]")]
+        yield paper | {"DOI": dois, "Title": paper.get("TI") or paper.get("BTI", "")}
 
 
 EXPORT = Export(
     name="PubMed text (.nbib)",
     mark=r"\A\s*PMID- ",
+    # Biopython ends a record at an empty line, which files that were joined lack.
+    tidied=lambda text: re.sub(r"(?m)(?=PMID- +\d+ *$)", "\n\n", text),
     entries=_papers,
     values=tagged_values,
     entry_start="^PMID- ",
     fields={
         "PMID": "PMID",
-        "Title": "TI",
+        "Title": "Title",
         "Abstract": "AB",
         "Authors": "FAU | CN",
         "Journal": "JT | BTI",

@@ -8,6 +8,8 @@ from linkage.records.exports.export import Export
 
 
 def _values(paper: Element, path: str) -> Iterable[str]:
+    """Of paths joined by " or ", the first that the paper has: a chapter's own title comes before its book's."""
+    path = next((one for one in path.split(" or ") if paper.find(one) is not None), "none")
     if path.endswith("Author"):
         parts = ("LastName", "ForeName", "CollectiveName")
         return (", ".join(name for tag in parts for name in texts(one, tag)) for one in paper.iterfind(path))
@@ -24,11 +26,11 @@ EXPORT = Export(
     # The paths are exact, since the papers that one cites have the same tags.
     fields={
         "PMID": "*/PMID",
-        "Title": "*/Article/ArticleTitle | BookDocument/ArticleTitle",
+        "Title": "*/Article/ArticleTitle or BookDocument/ArticleTitle or BookDocument/Book/BookTitle",
         "Abstract": "*/Article/Abstract/AbstractText | BookDocument/Abstract/AbstractText",
-        "Authors": "*/Article/AuthorList/Author",
+        "Authors": "*/Article/AuthorList/Author or BookDocument/AuthorList/Author or */Book/AuthorList/Author",
         "Journal": "*/Article/Journal/Title | BookDocument/Book/BookTitle",
-        "Published": "*/Article/Journal/JournalIssue/PubDate/Year | */Article/Journal/JournalIssue/PubDate/MedlineDate",
+        "Published": ".//JournalIssue/PubDate/Year or .//JournalIssue/PubDate/MedlineDate or */Book/PubDate/Year",
         "Publication type": "*/Article/PublicationTypeList/PublicationType",
         "DOI": "*/ArticleIdList/ArticleId[@IdType='doi']",
         "Data banks": "*/Article/DataBankList/DataBank/AccessionNumberList/AccessionNumber",

@@ -2,19 +2,19 @@
 
 import re
 
-from linkage.records.exports import ctgov, endnote, eu_register, ictrp, nbib, pubmed_xml, ris
+from linkage.records.exports import bibtex, ctgov, endnote, eu_register, ictrp, nbib, pubmed_xml, ris, web_of_science
 from linkage.records.exports.elements import ROOT
 from linkage.records.exports.export import HEAD, Export
 
-_EXPORTS = [module.EXPORT for module in (ictrp, pubmed_xml, endnote, ctgov, nbib, eu_register, ris)]
+_EXPORTS = [
+    module.EXPORT for module in (ictrp, pubmed_xml, endnote, ctgov, nbib, eu_register, ris, web_of_science, bibtex)
+]
 _UNREAD = {
     "an RTF file": r"\A\{\\rtf",
     "a web page": rf"(?i){ROOT}(?:html|table)[\s>]",
     "XML of an unknown kind": r"\A\s*<(?:\?xml|!DOCTYPE|[\w:]{4,}[^<>]*>\s*<\w)",
-    "BibTeX": r"(?mi)\A(?:\s*%.*\n)*\s*@[a-z]+\s*\{",
     "EndNote's tagged text (.enw)": r"\A\s*%0 ",
     "the Cochrane Library's plain text": r"\A\s*Record #1 of ",
-    "Web of Science's tagged text": r"\A\s*FN .*\nVR ",
     "PubMed's summary or abstract text": r"\A\s*1[.:] [\s\S]*\bPMID: \d",
 }
 

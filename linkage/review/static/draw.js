@@ -27,7 +27,9 @@ export function drawHits(studies, current, choose) {
 export function drawRow(row, study, isPicked, choose) {
   byId("row").hidden = !row;
   byId("empty").hidden = !!row;
-  byId("no_match").disabled = byId("skip").disabled = byId("note").disabled = byId("search").disabled = !row;
+  byId("no_match").disabled = byId("skip").disabled = !row;
+  // A field that is disabled loses the focus, and the rest of what is typed would run as keys.
+  byId("note").readOnly = byId("search").readOnly = !row;
   byId("reject").disabled = !study;
   byId("accept").disabled = !isPicked;
   byId("accepting").textContent = isPicked ? study.nct_id : "";

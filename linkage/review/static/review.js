@@ -1,10 +1,13 @@
 import { get, post, start } from "./api.js";
 import { byId, drawHits, drawRow, say } from "./draw.js";
+import { clicking, entering, leaveField, listen, takeFocus } from "./keys.js";
 import { drawList } from "./list.js";
 import { askName, filter, keepNote, noteOf, reviewer, setFilter } from "./memory.js";
 
 // Only `open` and `choose` change the row and the study, and both draw them. So a decision is about what is on screen.
 let row = null, study = null, isPicked = false, found = null, hits = [], busy = false, owed = null, listings = 0;
+// What each field held at its last Enter. A note that is begun while a row loads is about the row to come.
+let entered = {}, isNoteAhead = false;
 
 // A gesture made while a row loads is dropped: it would decide a row that nobody has seen.
 const guarded = (action) => async (...given) => {
@@ -12,6 +15,7 @@ const guarded = (action) => async (...given) => {
   busy = true;
   say("");
   await action(...given).catch(explain);
+  if (isNoteAhead) showNote();
   busy = false;
   const then = owed;
   owed = null;
@@ -38,7 +42,13 @@ function choose(at) {
   if (busy || !row?.candidates[at]) return;
   [study, isPicked] = [row.candidates[at], true];
   draw();
-  byId("sheet").focus();
+  leaveField();
+}
+
+function showNote() {
+  if (row && isNoteAhead) keepNote(row, `${noteOf(row)} ${byId("note").value}`.trimStart());
+  byId("note").value = row ? noteOf(row) : "";
+  isNoteAhead = false;
 }
 
 // The row is drawn last, so that it can be decided as soon as it is seen.
@@ -49,12 +59,12 @@ async function open(number, nct_id = "", searched = []) {
   listings++;
   study = row?.candidates.find((one) => one.nct_id === row.preselected) ?? row?.candidates[0];
   isPicked = !!study && study.nct_id === row.preselected;
-  byId("note").value = row ? noteOf(row) : "";
-  if (!hits.length) byId("search").value = "";
+  showNote();
+  if (!hits.length && document.activeElement !== byId("search")) byId("search").value = "";
   drawList(found, filter, row?.number, guarded(open));
   draw();
   byId("sheet").scrollTop = 0;
-  byId("sheet").focus();
+  takeFocus();
 }
 
 const next = async () => open((await list()).next);
@@ -65,6 +75,8 @@ async function findRow() {
   const { listed, in_any_view, done } = await list("");
   if (filter.words && !listed && !done && in_any_view) setFilter({ view: "all" });
   await first();
+  entered.filter = row && filter.words;
+  if (row) say("Press Enter again to use the keys.");
 }
 
 async function decide(action) {
@@ -88,65 +100,77 @@ async function undo() {
 const showHit = (at, studies = hits) => open(row.number, studies[at].nct_id, studies);
 
 async function search() {
-  const text = byId("search").value.trim();
-  if (!text) return;
-  if (/^nct[\s#-]*\d+$/i.test(text)) return open(row.number, text);
-  const studies = await get("search", { q: text });
-  if (!studies.length) throw new Error("The registry has nothing with those words.");
-  await showHit(0, studies);
-  say("The highlighted study is shown below. Up and Down move through the results, and Escape closes them.");
+  const field = byId("search"), text = field.value;
+  if (!row) return;
+  try {
+    const studies = await get("search", { q: text.trim() });
+    if (!studies.length) throw new Error("The registry has nothing with those words.");
+    await showHit(0, studies);
+    entered.search = text;
+    say("Up and Down move through the results. Enter keeps the one shown, so that A accepts it, and Escape drops it.");
+  } catch (error) {
+    if (hits.length) await open(row.number);
+    throw error;
+  } finally {
+    if (document.activeElement === field && field.value === text) field.select();
+  }
 }
+
+const closeHits = () => hits.length && open(row.number);
 
 function moveThroughHits(step) {
   const at = hits.findIndex((one) => one.nct_id === study?.nct_id) + step;
   if (hits[at]) guarded(showHit)(at);
+  return hits.length > 0;
 }
 
 // The second click of a double click is no new gesture, and a button must not keep the focus for Space to press.
 const ACTIONS = { accept: () => decide("accept"), reject: () => decide("reject"), no_match: () => decide("no_match"), skip: next, undo };
 for (const [id, action] of Object.entries(ACTIONS)) {
   byId(id).onclick = (event) => {
-    byId("sheet").focus();
+    leaveField();
     if (event.detail < 2) guarded(action)();
   };
 }
 
-// A change of filter is never dropped: it waits for the row that is loading.
+// A change of filter, or a search, is never dropped: it waits for the row that is loading.
+const soon = (then) => (busy ? (owed = then) : then());
+
 function narrow(changes, then = guarded(first)) {
   setFilter(changes);
-  if (busy) owed = then;
-  else then();
+  soon(then);
 }
-
 for (const id of ["view", "list", "department", "kind"]) byId(id).onchange = () => narrow({ [id]: byId(id).value });
 byId("everywhere").onclick = () => narrow({ view: "all" });
 byId("filter").oninput = () => narrow({ words: byId("filter").value }, () => list().catch(explain));
-byId("note").oninput = () => keepNote(row, byId("note").value);
+byId("note").onfocus = () => {
+  if (!busy || isNoteAhead) return;
+  isNoteAhead = true;
+  byId("note").value = "";
+};
+byId("note").oninput = () => isNoteAhead || keepNote(row, byId("note").value);
 byId("reviewer").onclick = guarded(async () => (await askName("", true), list()));
 window.onfocus = () => found && list().catch(() => {});
 
-const BUTTON_KEYS = { a: "accept", r: "reject", n: "no_match", s: "skip", u: "undo" };
-const FIELD_KEYS = { "/": "search", c: "note", f: "filter" };
-const HIT_KEYS = { arrowdown: 1, arrowup: -1 };
-const ON_ENTER = { search: guarded(search), filter: () => narrow({}, guarded(findRow)) };
-document.onkeydown = (event) => {
-  const key = event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey || byId("naming").open) return;
-  if (event.target.matches("input, select")) {
-    if (key === "enter") ON_ENTER[event.target.id]?.();
-    if (key === "enter" || key === "escape") byId("sheet").focus();
-  } else if (hits.length && key in HIT_KEYS) {
-    event.preventDefault();
-    moveThroughHits(HIT_KEYS[key]);
-  } else if (event.repeat) return;
-  else if (key in BUTTON_KEYS) byId(BUTTON_KEYS[key]).click();
-  else if (key in FIELD_KEYS) {
-    event.preventDefault();
-    byId(FIELD_KEYS[key]).focus();
-    byId(FIELD_KEYS[key]).select();
-  } else if (/^[1-9]$/.test(key)) choose(key - 1);
-  else if (key === "escape") (hits = []), draw();
+const HIT_STEPS = { arrowdown: 1, arrowup: -1 };
+const KEYS = {
+  a: clicking("accept"), r: clicking("reject"), n: clicking("no_match"), s: clicking("skip"), u: clicking("undo"),
+  "/": entering("search"), c: entering("note"), f: entering("filter"),
+  ...Object.fromEntries([..."123456789"].map((digit) => [digit, () => choose(digit - 1)])),
+  ...Object.fromEntries(Object.entries(HIT_STEPS).map(([key, step]) => [key, (event) => moveThroughHits(step) && event.preventDefault()])),
+  escape: () => soon(guarded(closeHits)),
 };
+const ON_ENTER = { search: guarded(search), filter: guarded(findRow) };
+
+// The first Enter looks something up, and stays in the field in case that finds nothing. The second leaves it.
+listen(KEYS, (key, field) => {
+  if (field.id === "search" && key === "escape") KEYS.escape();
+  if (field.id === "search" && key in HIT_STEPS) return moveThroughHits(HIT_STEPS[key]);
+  if (key !== "enter" || !(field.id in ON_ENTER) || !field.value.trim() || entered[field.id] === field.value) return false;
+  soon(ON_ENTER[field.id]);
+  return true;
+});
+for (const id in ON_ENTER) byId(id).onblur = () => delete entered[id];
 
 guarded(async () => {
   byId("filter").value = filter.words;
