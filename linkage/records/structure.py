@@ -76,7 +76,7 @@ def repair_structure(lines: list[Row], headers: list[str], delimiter: str) -> li
     sure = [True, *(is_whole and line.line not in odd for line, is_whole in zip(lines, whole, strict=True)), True]
     suspects = {line.line for line, after in pairwise(lines) if after.line in odd}
     if 2 * sum(whole) > len(lines):
-        suspects |= {b.line for a, b in pairwise(lines) if len(a.cells) != width and _is_phrase(a.cells[-1])}
+        suspects |= {b.line for a, b in pairwise(lines) if len(a.cells) != width and _is_words(a.cells[-1])}
     sound = [line.cells for at, line in enumerate(lines) if all(sure[at : at + 3])]
     if len(sound) < _FEWEST_TO_LEARN_FROM:
         sound = [line.cells for at, line in enumerate(lines) if sure[at + 1] and line.line not in suspects]
@@ -124,6 +124,11 @@ def _are_codes(cells: list[str], share: float = 0.5) -> bool:
 
 def _is_phrase(cell: str) -> bool:
     return len(_WORD.findall(cell)) > 1 and not nct_ids_in(cell)
+
+
+def _is_words(cell: str) -> bool:
+    """On a line that is damaged already, two words of any length are text."""
+    return _is_phrase(cell) or (" " in cell.strip() and cell.replace(" ", "").isalpha())
 
 
 def _is_long(cell: str) -> bool:
@@ -237,7 +242,9 @@ class _Repairer:
 
     def _ends_further_on(self, group: list[Row], so_far: int, lines: list[Row]) -> bool:
         """Where rows end with a code, a record that stops at a phrase goes on to the line that has its code."""
-        if self._key_columns or not self._habits.ends_with_codes or not _is_phrase(end := group[-1].cells[-1]):
+        end = group[-1].cells[-1]
+        stops_at_text = _is_phrase(end) or (len(group) > 1 and _is_words(end))
+        if self._key_columns or not self._habits.ends_with_codes or not stops_at_text:
             return False
         for line in lines:
             so_far += len(line.cells) - 1
