@@ -1,3 +1,3 @@
-from linkage.cli import main
+from linkage.ui.cli import main
 
 main(prog_name="trial-link")

@@ -1,5 +1,7 @@
 """Failures that a user can act on. Each message names the cause, and each kind has its own exit code."""
 
+from importlib.util import find_spec
+
 
 class TrialLinkError(Exception):
     """Base of every expected failure."""
@@ -26,7 +28,7 @@ class SuspiciousDataError(TrialLinkError):
 
 
 class UnavailableError(TrialLinkError):
-    """A model or the ClinicalTrials.gov API cannot be reached."""
+    """A model or the ClinicalTrials.gov API cannot be reached, or an extra is not installed."""
 
     exit_code = 6
 
@@ -35,3 +37,11 @@ class StorageError(TrialLinkError):
     """The disk or the memory is full, or a stored file cannot be read or written."""
 
     exit_code = 7
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    if missing := [name for name in modules if not find_spec(name)]:
+        raise UnavailableError(
+            f"This command needs {' and '.join(missing)}. Install trial-link with the extra '{extra}': "
+            f"in its clone, run `pip install '.[{extra}]'`."
+        )

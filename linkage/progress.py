@@ -5,14 +5,15 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import TypeVar
 
-from tqdm import tqdm
+import click
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-_SECONDS_BETWEEN_LINES = 60
+_SECONDS_BEFORE_A_BAR, _SECONDS_BETWEEN_LINES = 1, 60
 
 
 @contextmanager
@@ -25,14 +26,15 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     def advance(count: int) -> None:
         nonlocal done, last_line
         done += count
-        bar.update(count)
         now = time.monotonic()
+        bar.hidden = not (show_bar and now - started > _SECONDS_BEFORE_A_BAR)
+        bar.update(count)
         if not show_bar and done and now - last_line >= _SECONDS_BETWEEN_LINES:
             last_line = now
-            left = tqdm.format_interval((now - started) * (total - done) / done)
+            left = timedelta(seconds=round((now - started) * (total - done) / done))
             log.info("%s: %s of %s, about %s left", label, f"{done:,}", f"{total:,}", left)
 
-    with tqdm(desc=label, total=total, disable=not show_bar, leave=False, delay=1) as bar:
+    with click.progressbar(length=total, label=label, file=sys.stderr, hidden=True) as bar:
         yield advance
 
 

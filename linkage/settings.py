@@ -5,8 +5,6 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import platformdirs
-
 DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 DEFAULT_WORKSPACE = "trial-link-workspace"
 DEFAULT_TARGET_PRECISION = 0.98
@@ -37,7 +35,10 @@ def default_workspace() -> str:
 
 def model_cache() -> Path:
     """Where models converted for the CPU are kept. All workspaces share it."""
-    return Path(os.environ.get("TRIAL_LINK_CACHE") or platformdirs.user_cache_dir("trial-link"))
+    return Path(
+        os.environ.get("TRIAL_LINK_CACHE")
+        or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "trial-link"
+    )
 
 
 def cores() -> int:

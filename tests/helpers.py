@@ -9,7 +9,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from linkage.cli import main
+from linkage.ui.cli import main
 
 ROOT = Path(__file__).parent.parent
 DEMO_LIST, DEMO_DUMP = ROOT / "data" / "list.txt", ROOT / "data" / "registry"
@@ -40,7 +40,7 @@ def commands(group, path=()):
 
 def spawn(*arguments, before="", **options):
     """The command in a process of its own. `before` is Python to run there first."""
-    code = f"{before}\nfrom linkage.cli import main\nmain()"
+    code = f"{before}\nfrom linkage.ui.cli import main\nmain()"
     return subprocess.Popen(
         [sys.executable, "-c", code, *map(str, arguments)],
         stdout=subprocess.PIPE,

@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from linkage.cli import main
-from linkage.records.columns import FIELDS
+from linkage.readers.records.columns import FIELDS
+from linkage.ui.cli import main
 from tests.helpers import ROOT, commands, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -1,1 +1,1 @@
-"""What `evaluate`, `train`, `compare-models` and `outcomes evaluate` run."""
+"""What `evaluate`, `compare-models` and `outcomes evaluate` run."""

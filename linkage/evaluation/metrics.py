@@ -1,17 +1,12 @@
 """Accuracy figures, each with its 95% interval."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
-from linkage.ranking.model import Thresholds
-from linkage.training.examples import ExampleTable
-from linkage.verdicts.verdict import LinkDecision, decision_by_text
+from linkage.links.verdict import LinkDecision
 
-_Z = 1.96
 _CALIBRATION_BINS = 10
 
 
@@ -40,24 +35,12 @@ class Share(NamedTuple):
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's, which holds near 0 and 1."""
-        centre, scale = self.hits + _Z**2 / 2, self.total + _Z**2
-        spread = _Z * math.sqrt(self.hits * (1 - (self.value or 0)) + _Z**2 / 4)
-        return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
+        from scipy.stats import binomtest
+
+        return tuple(binomtest(self.hits, self.total).proportion_ci(method="wilson"))
 
     def __str__(self) -> str:
         return "-" if self.value is None else "{:.3f} ({:.3f}-{:.3f})".format(self.value, *self.interval)
-
-
-def scored_guesses(plain: ExampleTable, guesses: pl.DataFrame, thresholds: Thresholds) -> list[Scored]:
-    """An example that has no guess had no candidates."""
-    found = set(plain.table.filter("is_answer")["row"])
-    scored = [Scored(one.answer, LinkDecision.NO_MATCH, None, 0, False) for one in plain.examples]
-    for one in guesses.iter_rows(named=True):
-        decision = decision_by_text(one["chance"], one["any_chance"], thresholds, is_barred=one["differs"])
-        scored[one["row"]] = Scored(
-            scored[one["row"]].answer, decision, one["nct_id"], one["chance"], one["row"] in found
-        )
-    return scored
 
 
 def share(flags: Sequence[bool]) -> Share:

@@ -13,22 +13,22 @@ import transformers
 from matplotlib.figure import Figure
 from scipy.stats import gaussian_kde
 
-from linkage.candidates.semantic import SemanticIndex
+from linkage.documents.record import Record
 from linkage.errors import InputError, UnavailableError
 from linkage.evaluation.outcome_checks import best_cut_off
 from linkage.evaluation.truth import Truth
-from linkage.evidence.criteria import CriteriaAlignment, criteria_items
-from linkage.evidence.readers import Readers
+from linkage.judge.evidence.criteria import CriteriaAlignment, criteria_items
+from linkage.judge.evidence.transformers import Transformers
 from linkage.models.loading import explaining_failure, resolve_device
+from linkage.outputs.destinations import Destination
+from linkage.outputs.tables import write_frame
 from linkage.progress import progress
-from linkage.records.record import Record
-from linkage.registry.build import open_registry
-from linkage.registry.reader import Registry
-from linkage.results.output import write_frame
+from linkage.registries.build import open_registry
+from linkage.registries.reader import Registry
+from linkage.search.semantic import SemanticIndex
 from linkage.settings import Models
+from linkage.storage.workspace import Workspace
 from linkage.text.normalise import fold
-from linkage.workspace.destinations import Destination
-from linkage.workspace.layout import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -60,9 +60,9 @@ def compare(
     output: Destination,
     limit: int | None,
 ) -> pl.DataFrame:
-    records = [record for record in records if record.record_id in truth and record.trial.title]
+    records = [record for record in records if record.record_id in truth and record.document.title]
     records = random.Random(0).sample(records, min(limit or len(records), len(records)))
-    readers = Readers(models, workspace.score_cache)
+    readers = Transformers(models, workspace.score_cache)
     with open_registry(workspace) as registry:
         fields = _nearest_pairs(workspace, registry, readers, records, truth)
         scores = {_RERANKER: {field: _by_reranker(readers, registry, field, pairs) for field, pairs in fields.items()}}
@@ -106,21 +106,21 @@ def separation(scores: np.ndarray, right: np.ndarray) -> dict[str, Any]:
 
 
 def _nearest_pairs(
-    workspace: Workspace, registry: Registry, readers: Readers, records: Sequence[Record], truth: Truth
+    workspace: Workspace, registry: Registry, readers: Transformers, records: Sequence[Record], truth: Truth
 ) -> dict[str, Pairs]:
     index = SemanticIndex(workspace, registry, readers.encoder.model)
     index.fill_small_gap()
     if index.coverage < 1:
         raise InputError("Pairs come from the semantic index, which is not complete. Run `trial-link index` first.")
-    hits = index.search(readers.encoder.run([fold(record.trial.title) for record in records]), 1) if records else []
+    hits = index.search(readers.encoder.run([fold(record.document.title) for record in records]), 1) if records else []
     studies = registry.studies({hit[0] for hit in hits})
     pairs = [
-        (record.trial, studies[hit[0]], hit[0] == truth[record.record_id])
+        (record.document, studies[hit[0]], hit[0] == truth[record.record_id])
         for record, hit in zip(records, hits, strict=True)
     ]
     fields = {}
     for field, rows in {
-        "titles": [((trial.title, study.titles[0]), right) for trial, study, right in pairs],
+        "titles": [((trial.title, study.name), right) for trial, study, right in pairs],
         "criteria": [((t.criteria, s.criteria), right) for t, s, right in pairs if t.criteria and s.criteria],
     }.items():
         right = np.array([is_right for _, is_right in rows], bool)
@@ -135,12 +135,12 @@ def _nearest_pairs(
     return fields
 
 
-def _by_reranker(readers: Readers, registry: Registry, field: str, pairs: Pairs) -> np.ndarray:
+def _by_reranker(readers: Transformers, registry: Registry, field: str, pairs: Pairs) -> np.ndarray:
     if field == "titles":
-        return readers.judge([(fold(first), fold(second)) for first, second in pairs.texts])
+        return readers.rerank([(fold(first), fold(second)) for first, second in pairs.texts])
     sides = ([criteria_items(text, registry.lexicon) for text in texts] for texts in pairs.texts)
     alignments = (CriteriaAlignment(*both) if all(both) else None for both in sides)
-    return np.array([one.score(readers.judge(one.pairs_to_read)) if one else 0.0 for one in alignments])
+    return np.array([one.score(readers.rerank(one.pairs_to_read)) if one else 0.0 for one in alignments])
 
 
 def _mean_pooled_cosines(name: str, fields: dict[str, Pairs], device: str) -> dict[str, np.ndarray]:

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from sklearn import metrics
 
+from linkage.documents.outcome_lists import outcomes_in_cell
 from linkage.evaluation.outcome_measures import stem_overlap
 from linkage.outcomes.audit import FindingKind
 from linkage.outcomes.comparing import case_of, judge
-from linkage.outcomes.items import outcomes_in_cell
 from linkage.outcomes.pair_files import PairFile
 from linkage.outcomes.presence import Comparer
 from linkage.outcomes.scorer import SAME_FROM, OutcomeScorer

@@ -16,8 +16,8 @@ from linkage.evaluation.outcome_measures import Resources, measures
 from linkage.models.runtime import run_in_batches
 from linkage.outcomes.pair_files import PairFile
 from linkage.outcomes.scorer import SAME_FROM, combine
-from linkage.outcomes.training import Labelled, fit_wording, tune_transformer
 from linkage.text.normalise import fold
+from linkage.training.outcomes import Labelled, fit_wording, tune_transformer
 
 log = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from linkage.errors import InputError
 from linkage.evaluation.metrics import Scored
-from linkage.records.columns import header_key
-from linkage.records.sources import read_table
+from linkage.readers.files import read_table
+from linkage.readers.records.columns import header_key
 from linkage.results.store import Results
+from linkage.storage.database import sql
 from linkage.text.identifiers import declared_ids
-from linkage.workspace.database import sql
 
 log = logging.getLogger(__name__)
 

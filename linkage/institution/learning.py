@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
+from linkage.documents.document import Document
 from linkage.errors import InputError
 from linkage.institution.names import Finding, Institution, Name, name_words
 from linkage.institution.sites import Site, Sites, studies_at
-from linkage.registry.reader import Registry
-from linkage.registry.study import Study
+from linkage.registries.reader import Registry
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ class _Choice(NamedTuple):
     name: Name
 
 
-def learn_institution(confirmed: Collection[Study], registry: Registry, options: SiteOptions) -> Institution:
+def learn_institution(confirmed: Collection[Document], registry: Registry, options: SiteOptions) -> Institution:
     """It is empty, and false, if the list has none in common and the user named none."""
     sites, sited = Sites(registry), [study for study in confirmed if study.sites]
     given, others = ([Name(name_words(one)) for one in names] for names in (options.sites, options.not_sites))
@@ -77,10 +77,10 @@ def learn_institution(confirmed: Collection[Study], registry: Registry, options:
     return replace(institution, sponsors=frozenset(one.name for one in sponsors), findings=findings + sponsors)
 
 
-def _learn_names(confirmed: Sequence[Study], sites: Sites, others: Sequence[Name]) -> list[Name]:
+def _learn_names(confirmed: Sequence[Document], sites: Sites, others: Sequence[Name]) -> list[Name]:
     listed = sites.positions([study.nct_id for study in confirmed])
     cities = {
-        position: {name_words(place["city"] or "") for place in study.places or []} or {frozenset()}
+        position: {name_words(place.city) for place in study.places}
         for position, study in zip(listed, sorted(confirmed, key=lambda study: study.nct_id), strict=True)
     }
     chosen: list[_Choice] = []
@@ -171,7 +171,7 @@ def _finding(found: Sequence[Site], listed: np.ndarray, typed: str | None) -> Fi
     return Finding("site", ", ".join(filter(None, (usual.name, usual.city))), *counts)
 
 
-def _sponsors(institution: Institution, confirmed: Collection[Study], registry: Registry) -> Iterator[Finding]:
+def _sponsors(institution: Institution, confirmed: Collection[Document], registry: Registry) -> Iterator[Finding]:
     """A sponsor is the institution if it has its name, and most of its studies that list any site list that one."""
     rows = Counter(study.sponsor for study in confirmed)
     seen = {study.sponsor for study in registry.studies(institution.studies, ("nct_id", "sponsor")).values()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from linkage.registry.study import Place, Study
+from linkage.documents.document import Document, Place
 from linkage.text.normalise import fold
 
 _FILLER = frozenset("the of at and for in de la le du di cedex".split())
@@ -60,12 +60,12 @@ class Institution:
     def has_site(self, site: str, city: str) -> bool:
         return any(one.fits(site, city) for one in self.names) and not any(one.fits(site, city) for one in self.others)
 
-    def places_in(self, study: Study) -> list[Place]:
-        return [place for place in study.places or [] if self.has_site(place["name"] or "", place["city"] or "")]
+    def places_in(self, study: Document) -> list[Place]:
+        return [place for place in study.places if self.has_site(place.name, place.city)]
 
-    def is_named_by(self, study: Study) -> bool:
+    def is_named_by(self, study: Document) -> bool:
         return study.nct_id in self.studies or study.sponsor in self.sponsors
 
-    def shares_city_with(self, study: Study) -> bool:
+    def shares_city_with(self, study: Document) -> bool:
         cities = {name.city for name in self.names if name.city}
-        return any(name_words(place["city"] or "") in cities for place in study.places or [])
+        return any(name_words(place.city) in cities for place in study.places)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linkage.institution.names import Name, name_words
-from linkage.registry.reader import Registry
-from linkage.workspace.database import sql
+from linkage.registries.reader import Registry
+from linkage.storage.database import sql
 
 
 class Site(NamedTuple):

@@ -10,8 +10,8 @@ import numpy as np
 
 from linkage.models.runtime import Text, Transformer
 from linkage.progress import in_batches
+from linkage.storage.files import cannot_write
 from linkage.text.normalise import digest_number
-from linkage.workspace.files import cannot_write
 
 log = logging.getLogger(__name__)
 

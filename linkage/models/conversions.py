@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from linkage.errors import StorageError, UnavailableError
 from linkage.models.spec import ModelSpec
-from linkage.workspace.files import read_json, replacing, write_json
+from linkage.storage.files import read_json, replacing, write_json
 
 log = logging.getLogger(__name__)
 
@@ -50,17 +50,9 @@ class Conversion:
         found = path.exists() and _checksum(path)
         if not description or not found or description.get(name, found) != found:
             return None
-        try:
-            loaded = loader(str(path))
-        except Exception:  # the errors of onnxruntime and tokenizers share no narrower base
-            if name in description:
-                raise
-            return None
-        if name not in description:
-            # An older conversion has no checksum, and is trusted as it first loads. Its cache may be read-only.
-            with suppress(OSError, StorageError), FileLock(self._folder / ".lock", timeout=0):
-                write_json(self._folder / _DESCRIPTION, {name: found} | self._description())
-        return loaded
+        with suppress(Exception):  # the errors of onnxruntime and tokenizers share no narrower base
+            return loader(str(path))
+        return None
 
     def _make_unless(self, is_made: Callable[[], bool], *, is_damaged: bool) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)

@@ -4,14 +4,16 @@ import hashlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
 from linkage.errors import InputError, UnavailableError
-from linkage.models.spec import ModelSpec
+from linkage.models.spec import ADAPTER_CONFIG, ADAPTER_WEIGHTS, ModelSpec
 from linkage.settings import MODEL_REVISIONS
+from linkage.storage.files import read_json
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -68,12 +70,22 @@ def load(spec: ModelSpec) -> Network:
             encoder = SentenceTransformer(spec.source, device="cpu", revision=MODEL_REVISIONS.get(spec.source))
         return Network(encoder, encoder.tokenizer, spec.kind).eval()
     base, tokenizer = load_classifier(spec.base)
-    if not spec.is_adapter:
-        return Network(base, tokenizer, spec.kind).eval()
+    if spec.is_adapter:
+        _add_adapter(base, Path(spec.source))
+    return Network(base, tokenizer, spec.kind).eval()
 
-    from peft import PeftModel
 
-    return Network(PeftModel.from_pretrained(base, spec.source).merge_and_unload(), tokenizer, spec.kind).eval()
+def _add_adapter(model: Any, folder: Path) -> None:
+    """LoRA adds the product of two thin matrices to a weight. Only training needs peft, so a server can do without."""
+    config, weights = read_json(folder / ADAPTER_CONFIG), model.state_dict()
+    stored = transformers.modeling_utils.load_state_dict(str(folder / ADAPTER_WEIGHTS))
+    adapter = {name.removeprefix("base_model.model."): tensor.float() for name, tensor in stored.items()}
+    for name, tensor in adapter.items():
+        if "lora_A." in name:
+            change = adapter[name.replace("lora_A.", "lora_B.")] @ tensor
+            weights[name.replace("lora_A.", "")].add_(change * config["lora_alpha"] / config["r"])
+        elif "lora_B." not in name:
+            weights[name].copy_(tensor)
 
 
 def resolve_device(name: str) -> torch.device:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 from linkage.settings import MODEL_REVISIONS
+from linkage.storage.files import read_json
 from linkage.text.normalise import digest
-from linkage.workspace.files import read_json
 
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = "adapter_model.safetensors"

@@ -15,7 +15,7 @@ from linkage.models.loading import Network, load_classifier, resolve_device
 from linkage.models.runtime import tensors
 from linkage.models.spec import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 from linkage.progress import progress
-from linkage.workspace.files import replacing, write_json
+from linkage.storage.files import replacing, write_json
 
 Pair = tuple[str, str]
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from linkage.documents.outcome_lists import Listed
 from linkage.outcomes.audit import overlaps
-from linkage.outcomes.items import Listed
 from linkage.outcomes.wording import pair_of
 
 _MOST_OWN = 8

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkage.outcomes.items import Listed
-from linkage.outcomes.parts import Outcome, take_apart
+from linkage.documents.outcome_lists import Listed
+from linkage.documents.outcome_parts import Outcome, take_apart
 from linkage.outcomes.presence import Comparer, Likeness, Presence
 from linkage.outcomes.scorer import SAME_FROM
 from linkage.outcomes.wording import content, coverage, pair_of

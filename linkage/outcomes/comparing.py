@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from linkage.documents.outcome_lists import Listed, outcomes_in_cell
+from linkage.documents.outcome_parts import take_apart
 from linkage.errors import InputError
 from linkage.outcomes.audit import Finding, audit
 from linkage.outcomes.extraction import outcomes_in_prose
-from linkage.outcomes.items import Listed, outcomes_in_cell
 from linkage.outcomes.pair_files import ColumnFile
-from linkage.outcomes.parts import take_apart
 from linkage.outcomes.presence import Comparer, Presence
 from linkage.outcomes.verdict import OutcomeVerdict, verdict_on
 from linkage.progress import in_batches

@@ -2,8 +2,8 @@
 
 import re
 
-from linkage.outcomes.items import Listed
-from linkage.outcomes.parts import take_apart
+from linkage.documents.outcome_lists import Listed
+from linkage.documents.outcome_parts import take_apart
 from linkage.outcomes.tagging import Tagger
 from linkage.text.normalise import one_line
 

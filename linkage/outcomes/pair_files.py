@@ -7,8 +7,9 @@ import polars as pl
 
 from linkage.errors import InputError
 from linkage.outcomes.wording import Pair, pair_of
-from linkage.records.columns import header_key
-from linkage.records.sources import read_table, read_text
+from linkage.readers.files import read_table
+from linkage.readers.formats.format import read_text
+from linkage.readers.records.columns import header_key
 
 _LABELS = dict.fromkeys(("1", "1.0", "true", "yes", "same"), True) | dict.fromkeys(
     ("0", "0.0", "false", "no", "different"), False

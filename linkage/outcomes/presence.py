@@ -9,16 +9,16 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import expit, logit
 
+from linkage.documents.outcome_lists import Listed
 from linkage.models.cache import CachedModel
 from linkage.models.runtime import Transformer
 from linkage.models.spec import ModelSpec
-from linkage.outcomes.items import Listed
 from linkage.outcomes.scorer import OPPOSED_AT_MOST, SAME_FROM, OutcomeScorer
 from linkage.outcomes.wording import content, pair_of, share_found
 from linkage.settings import Models
+from linkage.storage.files import read_json
 from linkage.text.normalise import fold
 from linkage.weights import OUTCOME_PRESENCE
-from linkage.workspace.files import read_json
 
 # Each outcome is read beside this many of the other side's, the nearest in meaning.
 _RIVALS = 3

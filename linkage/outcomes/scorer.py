@@ -12,9 +12,9 @@ from linkage.models.runtime import Transformer
 from linkage.models.spec import ModelSpec
 from linkage.outcomes.wording import Pair, pair_of
 from linkage.settings import Models
+from linkage.storage.files import read_json
 from linkage.text.normalise import digest
 from linkage.weights import OUTCOME_ADAPTER
-from linkage.workspace.files import read_json
 
 # F1 is greatest at a cut-off of half its own value (Lipton et al. 2014), so this was not fitted to any pairs.
 SAME_FROM = 0.42

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
+from linkage.storage.files import read_json
 from linkage.weights import OUTCOME_TAGGER
-from linkage.workspace.files import read_json
 
 Span = tuple[int, int]
 

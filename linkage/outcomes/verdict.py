@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from linkage.documents.outcome_lists import Listed
 from linkage.outcomes.audit import Finding, FindingKind
-from linkage.outcomes.items import Listed
 
 _MAJOR = (FindingKind.NEW, FindingKind.OMITTED, FindingKind.PROMOTED, FindingKind.DEMOTED)
 _MINOR = (FindingKind.TIME_FRAME_CHANGED, FindingKind.TOOL_CHANGED, FindingKind.METRIC_CHANGED)

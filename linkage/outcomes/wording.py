@@ -6,41 +6,15 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz
 
-from linkage.outcomes.parts import Outcome, take_apart
+from linkage.documents.outcome_parts import Outcome, take_apart
 from linkage.outcomes.synonyms import with_usual_names
 from linkage.text.abbreviations import defined_abbreviations
 from linkage.text.glossary import SHORT_FORM, shipped_glossary
 from linkage.text.normalise import fold
+from linkage.text.vocabulary import FILLER_IN_OUTCOMES, OPPOSITES
 from linkage.text.words import stems
 
-# Words that any outcome may carry.
-_GENERIC = frozenset(
-    stems(
-        """outcome endpoint primary secondary measure measurement assessment evaluation score scale level rate value
-        index total mean change difference number proportion percentage incidence patient group study trial between
-        after during effect improvement reduction increase decrease questionnaire test reported compared using"""
-    )
-)
 _SHORT_NAME = 4
-# However much else two texts share, these make them different outcomes.
-_OPPOSITES = [
-    [set(stems(side)) for side in pair.split("/")]
-    for pair in (
-        "systolic/diastolic",
-        "left/right",
-        "upper/lower",
-        "maternal/neonatal",
-        "maternal/fetal",
-        "major/minor",
-        "hypoglycemia/hyperglycemia",
-        "hypotension/hypertension",
-        "inspiratory/expiratory",
-        "sensitivity/specificity",
-        "fasting/postprandial",
-        "high density/low density",
-        "physical/mental",
-    )
-]
 
 
 @dataclass(frozen=True)
@@ -62,7 +36,9 @@ class Pair:
     @property
     def is_opposed(self) -> bool:
         first, second = (set(stems(outcome.measure)) for outcome in (self.first, self.second))
-        sides = [([side <= first for side in pair], [side <= second for side in pair]) for pair in _OPPOSITES]
+        sides = [
+            ([side <= first for side in pair], [side <= second for side in pair]) for pair in OPPOSITES["anywhere"]
+        ]
         return any(sum(mine) == sum(theirs) == 1 and mine != theirs for mine, theirs in sides)
 
     @property
@@ -83,7 +59,10 @@ class Pair:
         mine, theirs = content(first.timeless), content(second.timeless)
         shared = len(_shared(mine, theirs))
         lengths = sorted(map(len, (mine, theirs)))
-        ends = [[stem for stem in stems(outcome.measure) if stem not in _GENERIC][-1:] for outcome in (first, second)]
+        ends = [
+            [stem for stem in stems(outcome.measure) if stem not in FILLER_IN_OUTCOMES][-1:]
+            for outcome in (first, second)
+        ]
         return [
             *coverage(mine, theirs),
             *coverage(content(first.measure), content(second.measure)),
@@ -113,7 +92,7 @@ def pair_of(first: str, second: str, context: str = "") -> Pair:
 @lru_cache(maxsize=100_000)
 def content(text: str) -> frozenset[str]:
     found = frozenset(stems(with_usual_names(text)))
-    return frozenset(stem for stem in found - _GENERIC if not stem.isdigit()) or found
+    return frozenset(stem for stem in found - FILLER_IN_OUTCOMES if not stem.isdigit()) or found
 
 
 def coverage(first: frozenset[str], second: frozenset[str]) -> tuple[float, float]:

@@ -1,1 +1,1 @@
-"""The one form in which records and studies are compared."""
+"""Documents in the form in which they are compared, many at a time."""

@@ -10,10 +10,11 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from linkage.documents.facets import FACETS
+from linkage.documents.lexicon import Lexicon
 from linkage.profiles import trial_names
-from linkage.profiles.facets import FACETS
+from linkage.profiles.abstracts import Abstracts
 from linkage.profiles.items import ITEM, Items
-from linkage.profiles.lexicon import Lexicon
 from linkage.profiles.term_sets import TermSets, hashed
 from linkage.text.words import STOP_WORDS
 
@@ -40,7 +41,7 @@ class Titles(_ByRow):
 
 @dataclass(frozen=True, kw_only=True)
 class Profiles(_ByRow):
-    """One row for each record or study. Its titles are `title_count` rows of a `Titles`, from `first_title`."""
+    """One row for each document. Its titles are `title_count` rows of a `Titles`, from `first_title`."""
 
     first_title: np.ndarray
     title_count: np.ndarray
@@ -70,6 +71,8 @@ class Profiles(_ByRow):
     sponsors: pl.Series
     start_day: np.ndarray
     enrollment: np.ndarray
+    published: np.ndarray
+    has_abstract: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,7 @@ class ProfileBatch:
     profiles: Profiles
     titles: Titles
     stand_ins: pl.DataFrame
+    abstracts: Abstracts
 
 
 def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[str, int]) -> ProfileBatch:
@@ -143,6 +147,8 @@ def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[st
         sponsors=stored["sponsors"],
         start_day=stored["start_date"].cast(pl.Int32).cast(pl.Float64).to_numpy(),
         enrollment=stored["enrollment"].replace(0, None).cast(pl.Float64).to_numpy(),
+        published=stored["published"].cast(pl.Float64).to_numpy(),
+        has_abstract=(stored["abstract"] != "").to_numpy(),
     )
     joined = by_title.lists().list.join(" ")
     titles = Titles(
@@ -152,7 +158,8 @@ def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[st
         TermSets.of(by_title.neighbours(2)),
         TermSets.of(Items.of(joined).runs(4)),
     )
-    return ProfileBatch(profiles, titles, _stand_ins(title_terms.values.unique(), lexicon))
+    abstracts = Abstracts(stored["abstract"], title_terms, lexicon)
+    return ProfileBatch(profiles, titles, _stand_ins(title_terms.values.unique(), lexicon), abstracts)
 
 
 def _spellable(folded: Items) -> Items:

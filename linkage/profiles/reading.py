@@ -1,59 +1,82 @@
-"""Reading trials into profiles. A profile depends on its own trial alone, so a study's is made once and stored."""
+"""Reading documents into profiles. Each depends on its own document alone, so a study's is made once and stored."""
 
+from collections.abc import Sequence
 from functools import lru_cache, reduce
 from operator import or_
 
+import msgspec
 import polars as pl
 
+from linkage.documents.document import WITHHELD, Document
+from linkage.documents.facets import FACETS, PART, part_labels
 from linkage.profiles import trial_names
-from linkage.profiles.facets import FACETS, PART, part_labels
 from linkage.profiles.items import ITEM, Items
+from linkage.text.abstracts import LONGEST_ABSTRACT
 from linkage.text.glossary import SHORT_FORM, shipped_glossary
-from linkage.text.identifiers import codes_in, squeeze
-from linkage.text.normalise import fold
+from linkage.text.identifiers import codes_in, identifier_keys, squeeze
+from linkage.text.normalise import clean, fold
+from linkage.text.vocabulary import FILLER_IN_SPONSORS
 from linkage.text.words import stem, stems, words
 
 _TEXTS = pl.List(pl.String)
-# What a record or a study hands in. `keys` are identifiers, and `aliases` other names of the treatments.
+_OTHER_NAMES = pl.List(pl.Struct({"intervention": pl.String, "name": pl.String}))
+# The fields of a document that are read.
 FIELDS = pl.Schema(
-    dict.fromkeys(("titles", "keys", "conditions", "treatments", "aliases", "keywords", "sponsors"), _TEXTS)
-    | {"acronym": pl.String, "phases": _TEXTS, "start_date": pl.Date, "enrollment": pl.Int32}
+    dict.fromkeys(("title", "short_title", "acronym", "sponsor", "phase", "abstract"), pl.String)
+    | dict.fromkeys(("other_titles", "identifiers", "publications", "collaborators"), _TEXTS)
+    | dict.fromkeys(("conditions", "keywords", "interventions"), _TEXTS)
+    | {"other_names": _OTHER_NAMES, "start_date": pl.Date, "published": pl.Int32, "enrollment": pl.Int32}
 )
 _LONGEST_TITLE = 1_000
 _HAS_NUMBER = r"\d.*\d.*\d"
-# Words that many organisations' names have.
-_ORGANISATION_WORDS = frozenset(
-    stems(
-        """university universitaire universitario hospital hopital medical medicine center centre institute institut
-        national cancer health research foundation inc ltd limited llc gmbh ag sa co corp corporation company group
-        pharma pharmaceuticals therapeutics international school college department clinic clinical development
-        science sciences trust nhs comprehensive general dr md phd prof"""
-    )
-)
 
 
-def read_profiles(fields: pl.DataFrame) -> pl.DataFrame:
-    """One row for each row of `fields`, whose columns are FIELDS."""
-    typed = Items.of(fields["titles"]).select(ITEM.str.head(_LONGEST_TITLE))
-    title_stems = Items.of(typed.values).map(fold).stems().lists().list.join(" ")
+def profiles_of(documents: Sequence[Document]) -> pl.DataFrame:
+    columns = {name: [getattr(one, name) for one in documents] for name in FIELDS}
+    return read_profiles(pl.DataFrame(columns | {"other_names": msgspec.to_builtins(columns["other_names"])}, FIELDS))
+
+
+def titles_in(documents: pl.DataFrame) -> Items:
+    titles = Items.of(documents.select(pl.concat_list("title", "short_title", "other_titles")).to_series())
+    return Items.of(titles.where(~ITEM.str.to_lowercase().str.starts_with(WITHHELD)).map(clean).sets())
+
+
+def read_profiles(documents: pl.DataFrame) -> pl.DataFrame:
+    """One row for each row of `documents`, which has the columns FIELDS."""
+
+    def column(name: str) -> Items:
+        return Items.of(documents[name])
+
+    def stems_in(texts: Items) -> Items:
+        return texts.map(fold).stems()
+
+    typed = titles_in(documents).select(ITEM.str.head(_LONGEST_TITLE))
+    title_stems = stems_in(Items.of(typed.values)).lists().list.join(" ")
     typed, stemmed = typed.where(title_stems != ""), typed.select(title_stems)
-    folded, acronym, shortened = typed.map(fold), Items.of(fields["acronym"]), _shortened(stemmed)
-    listed = {
-        name: Items.of(fields[name]).map(fold).stems().sets()
-        for name in ("conditions", "treatments", "aliases", "keywords")
-    }
-    return fields.select("keys", "phases", "start_date", "enrollment", pl.col("acronym").fill_null("")).with_columns(
+    folded, acronym, shortened = typed.map(fold), column("acronym"), _shortened(stemmed)
+    aliases = Items.of(documents["other_names"].list.eval(pl.element().struct["name"]))
+    sponsors = column("sponsor").select(ITEM.str.extract_all(r"[^|;\s][^|;]*")) | column("collaborators")
+    # A paper lists no treatments or conditions. Those that its abstract names only once are often background.
+    abstract = documents["abstract"].str.head(LONGEST_ABSTRACT)
+    in_abstract = stems_in(Items.of(abstract))
+    recurring = in_abstract.where(pl.len().over("row", "item") > 1)
+    return documents.select("start_date", "published", "enrollment", "acronym", abstract).with_columns(
         titles=folded.lists(),
         title_stems=stemmed.lists(),
         acronym_stems=acronym.flat_map(acronym_words).map(stem).sets(),
         abbreviations=typed.where(ITEM.str.contains("[a-z]")).matches(SHORT_FORM).sets(),
         shortened=shortened.map(stem).sets(),
         names=_names(typed, shortened).sets(),
+        keys=(column("identifiers").flat_map(identifier_keys) | column("publications")).sets(),
         title_keys=(typed | acronym).where(ITEM.str.contains(_HAS_NUMBER)).flat_map(codes_in).sets(),
+        phases=documents["phase"].str.extract_all(r"\d"),
         facets=reduce(or_, (folded.matches(facet.pattern).flat_map(facet.tags) for facet in FACETS.values())).sets(),
         parts=folded.matches(PART).flat_map(part_labels).sets(),
-        sponsors=Items.of(fields["sponsors"]).map(_telling_words).sets(),
-        **listed,
+        sponsors=sponsors.map(_telling_words).sets(),
+        conditions=(stems_in(column("conditions")) | recurring).sets(),
+        treatments=(stems_in(column("interventions")) | recurring).sets(),
+        aliases=stems_in(aliases).sets(),
+        keywords=(stems_in(column("keywords")) | in_abstract).sets(),
     )
 
 
@@ -83,4 +106,4 @@ def _names(typed: Items, shortened: Items) -> Items:
 
 @lru_cache(maxsize=200_000)
 def _telling_words(sponsor: str) -> str:
-    return " ".join(term for term in stems(sponsor) if term not in _ORGANISATION_WORDS) or fold(sponsor)
+    return " ".join(term for term in stems(sponsor) if term not in FILLER_IN_SPONSORS) or fold(sponsor)

@@ -2,7 +2,7 @@
 
 import re
 
-from linkage.profiles.lexicon import Lexicon
+from linkage.documents.lexicon import Lexicon
 from linkage.text.glossary import shipped_glossary
 from linkage.text.normalise import fold
 

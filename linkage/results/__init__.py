@@ -1,1 +1,1 @@
-"""The results database and the files made from it."""
+"""The results database: reading it, and publishing to it."""

@@ -5,7 +5,7 @@ from textwrap import shorten
 from typing import Any
 
 from linkage.results.store import Results
-from linkage.workspace.database import sql
+from linkage.storage.database import sql
 
 # What each kind of change is called. A row is listed once, under the first that it has.
 HEADINGS = {

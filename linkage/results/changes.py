@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from linkage.links.verdict import IdStatus, LinkDecision
 from linkage.results.store import Results
-from linkage.verdicts.verdict import IdStatus, LinkDecision
-from linkage.workspace.database import sql
+from linkage.storage.database import sql
 
 State = dict[str, Any]
 

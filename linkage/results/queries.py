@@ -6,10 +6,11 @@ from typing import Any
 import duckdb
 
 from linkage.errors import InputError, StorageError
-from linkage.results.store import reading
-from linkage.workspace.damage import noticing_damage
-from linkage.workspace.database import Connection, literal, rows, scratch, sql, sql_names
-from linkage.workspace.layout import Workspace
+from linkage.results.store import Results
+from linkage.storage.damage import noticing_damage
+from linkage.storage.database import Connection, literal, rows, scratch, sql, sql_names
+from linkage.storage.results_file import opened
+from linkage.storage.workspace import Workspace
 
 
 def named_queries() -> dict[str, str]:
@@ -30,9 +31,9 @@ def run_query(
     files = [path for path in (workspace.registry, workspace.results) if path.exists()]
     if not files:
         raise InputError(f"The workspace {workspace.folder} has nothing to query yet. Run `trial-link match` first.")
-    if list_name:
-        with reading(workspace) as results:
-            results.choose_list(list_name)
+    if list_name and workspace.results.exists():
+        with opened(workspace.results) as stored:
+            Results(stored).choose_list(list_name)
     try:
         with noticing_damage(*files), scratch() as connection:
             for path in files:

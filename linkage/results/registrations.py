@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from linkage.errors import InputError
-from linkage.registry.build import studies_in_dump
+from linkage.registries.build import studies_in_dump
 from linkage.results import stored_rows
 from linkage.results.store import Results
-from linkage.workspace.database import sql
-from linkage.workspace.layout import Workspace
+from linkage.storage.database import sql
+from linkage.storage.workspace import Workspace
 
 _PRIMARY = "primary: "
 # By NCT ID, the outcomes as store.studies words them.

@@ -1,23 +1,23 @@
 """Reading and changing the stored results."""
 
-import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import msgspec
 import polars as pl
 import pyarrow
 
-from linkage.differences.finding import Contrast
-from linkage.errors import InputError
-from linkage.evidence.kind import Evidence
-from linkage.evidence.table import KINDS
-from linkage.ranking.candidate import Candidate
-from linkage.ranking.model import Thresholds
-from linkage.records.record import Record
-from linkage.workspace import results_file
-from linkage.workspace.database import Connection, rows, sql
-from linkage.workspace.layout import Workspace
+from linkage.documents.record import Record
+from linkage.errors import InputError, StorageError
+from linkage.judge.candidate import Candidate
+from linkage.judge.differences.finding import Contrast
+from linkage.judge.evidence.feature import Evidence
+from linkage.judge.evidence.table import FEATURES
+from linkage.judge.model import ThresholdsByKind
+from linkage.storage import results_file
+from linkage.storage.database import Connection, rows, sql
+from linkage.storage.workspace import FORMAT_VERSION, Workspace
 
 
 class Results:
@@ -47,18 +47,14 @@ class Results:
         found = self.rows("FROM store.runs WHERE list_name = ? ORDER BY run_id DESC LIMIT 1", list_name)
         return found[0] if found else None
 
-    def thresholds(self, list_name: str) -> Thresholds:
-        run = self.latest_run(list_name)
-        assert run is not None
-        return Thresholds(run["link_threshold"], run["no_match_threshold"], run["confirm_threshold"])
+    def thresholds(self, list_name: str) -> ThresholdsByKind:
+        return msgspec.json.decode((self.latest_run(list_name) or {})["thresholds"], type=ThresholdsByKind)
 
     def records(self, list_name: str) -> list[Record]:
         run = self.latest_run(list_name)
         found = self.rows("SELECT content, cells FROM store.records WHERE list_name = ? ORDER BY row_number", list_name)
         headers = run["headers"] if run else []
-        return [
-            Record.from_json(json.loads(row["content"]), dict(zip(headers, row["cells"], strict=True))) for row in found
-        ]
+        return [Record.from_json(row["content"], dict(zip(headers, row["cells"], strict=True))) for row in found]
 
     def find_record(
         self, record_id: str, list_name: str | None, row_number: int | None = None, flag: str = "--"
@@ -75,8 +71,8 @@ class Results:
         """Those that have evidence, the best first."""
         found: dict[str, list[Candidate]] = {key: [] for key in keys}
         for row in self.rows(sql("results/candidates"), list_name, list(keys)):
-            typed: dict[str, Any] = {name: _by_kind(row[name]) for name in ("evidence", "contributions")}
-            typed["contrast"] = Contrast.from_json(row["contrast"])
+            typed: dict[str, Any] = {name: _by_feature(row[name]) for name in ("evidence", "contributions")}
+            typed["contrast"] = msgspec.json.decode(row["contrast"] or "[]", type=Contrast)
             found[row.pop("record_key")].append(Candidate(**row | typed))
         return found
 
@@ -103,6 +99,10 @@ class Results:
 def reading(workspace: Workspace) -> Iterator[Results]:
     if not workspace.results.exists():
         raise InputError(f"The workspace {workspace.folder} has no results yet. Run `trial-link match` first.")
+    if workspace.stored_format() < FORMAT_VERSION:
+        raise StorageError(
+            f"{workspace.folder} needs upgrading. Any command does that, for an account that can write there."
+        )
     with results_file.opened(workspace.results) as connection:
         yield Results(connection)
 
@@ -114,5 +114,5 @@ def rewriting(workspace: Workspace) -> Iterator[Results]:
         yield Results(draft)
 
 
-def _by_kind(stored: Mapping[str, float]) -> Evidence:
-    return {KINDS[name]: value for name, value in stored.items() if name in KINDS}
+def _by_feature(stored: Mapping[str, float]) -> Evidence:
+    return {FEATURES[name]: value for name, value in stored.items() if name in FEATURES}

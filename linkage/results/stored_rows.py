@@ -1,16 +1,17 @@
 """Records, candidates, verdicts, studies and decisions as rows of sql/results/schema.sql."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
-from linkage.evidence.kind import Evidence
-from linkage.evidence.table import SCORES
-from linkage.ranking.candidate import Candidate
-from linkage.records.record import Record
-from linkage.registry.study import Study
+from linkage.decisions.store import Decision
+from linkage.documents.document import Document
+from linkage.documents.record import Record
+from linkage.judge.candidate import Candidate, chances_of
+from linkage.judge.evidence.feature import Evidence
+from linkage.judge.evidence.table import SCORES
+from linkage.links.verdict import Verdict
 from linkage.text.criteria import split_criteria
-from linkage.verdicts.verdict import Verdict, chances_of
-from linkage.workspace.decisions import Decision
 
 Row = dict[str, Any]
 
@@ -19,7 +20,8 @@ def of_record(record: Record, work_key: str) -> Row:
     return _fields(record, "record_id row_number line") | {
         "record_key": record.key,
         "work_key": work_key,
-        "content": json.dumps(record.to_json()),
+        "content": record.to_json(),
+        "kind": record.document.kind,
         "title": record.title or None,
         "local_status": record.status or None,
         "department": record.department or None,
@@ -31,7 +33,7 @@ def of_record(record: Record, work_key: str) -> Row:
 def of_candidates(key: str, candidates: list[Candidate]) -> list[Row]:
     chances = chances_of(candidates)
     return [
-        vars(one)
+        _fields(one, "nct_id sources declared_as title score text_score id_score")
         | {
             "record_key": key,
             "rank": rank,
@@ -44,27 +46,30 @@ def of_candidates(key: str, candidates: list[Candidate]) -> list[Row]:
     ]
 
 
-def of_verdict(key: str, verdict: Verdict) -> Row:
+def of_verdicts(verdicts: Mapping[str, Verdict]) -> dict[str, Row]:
+    return {key: _of_verdict(key, verdict) for key, verdict in verdicts.items()}
+
+
+def _of_verdict(key: str, verdict: Verdict) -> Row:
     evidence = verdict.best.evidence if verdict.best else {}
-    figures = {kind.name: evidence.get(kind) for kind in SCORES} | _fields(verdict, "probability probability_with_id")
+    figures = {feature.name: evidence.get(feature) for feature in SCORES} | _fields(
+        verdict, "probability probability_with_id"
+    )
     return (
         _fields(verdict, "decision nct_id declared_nct_id id_status reason decided_by differences")
-        | {name: round(figure, 4) for name, figure in figures.items() if figure is not None}
+        | {name: figure and round(figure, 4) for name, figure in figures.items()}
         | {"record_key": key, "best_nct_id": verdict.best and verdict.best.nct_id}
     )
 
 
-def of_study(study: Study) -> Row:
-    outcomes = [
-        f"{one['role']}: {one['measure']}" + (f" [{one['time_frame']}]" if one["time_frame"] else "")
-        for one in study.outcomes
-    ]
-    copied = "nct_id official_title acronym status phase sponsor start_date enrollment conditions interventions sites"
+def of_study(study: Document) -> Row:
+    outcomes = [f"{one.role}: {one.measure}" + f" [{one.time_frame}]" * bool(one.time_frame) for one in study.outcomes]
+    texts = _fields(study, "nct_id acronym status phase sponsor") | {"title": study.name, "official_title": study.title}
     return (
-        _fields(study, copied)
-        | split_criteria(study.criteria or "")._asdict()
-        | {"title": study.brief_title or study.official_title, "outcomes": outcomes}
-        | _fields(study, "content_hash completion_date")
+        {name: text or None for name, text in texts.items()}
+        | _fields(study, "start_date completion_date enrollment conditions interventions sites content_hash")
+        | split_criteria(study.criteria)._asdict()
+        | {"outcomes": outcomes}
     )
 
 
@@ -80,4 +85,4 @@ def _fields(source: object, names: str) -> Row:
 
 
 def _by_name(evidence: Evidence) -> dict[str, float]:
-    return {kind.name: value for kind, value in evidence.items()}
+    return {feature.name: value for feature, value in evidence.items()}

@@ -4,7 +4,7 @@ from typing import Any
 
 from linkage.results.attention import needing_attention
 from linkage.results.store import Results
-from linkage.workspace.database import sql
+from linkage.storage.database import sql
 
 
 def summarise(results: Results, list_name: str) -> dict[str, Any]:
@@ -18,6 +18,7 @@ def summarise(results: Results, list_name: str) -> dict[str, Any]:
         | {"linked": 0, "review": 0, "no_match": 0}
         | counts("decision", "links")
         | {
+            "kinds": counts("kind", "links"),
             "id_status": counts("id_status", "links"),
             "repairs": counts("kind", "repairs"),
             "changes": counts("kind", "changes", "is_latest"),
@@ -43,10 +44,10 @@ def in_lines(summary: dict[str, Any]) -> list[str]:
         lines.append(f"  Repairs: {listed(summary['repairs'])}")
     if summary["duplicates"]:
         lines.append(f"  {summary['duplicates']:,} rows share their study with another row")
-    if summary["changes"]:
-        lines.append(f"  Since the last run: {listed(summary['changes'])}")
     if not summary["registry_studies"]:
         lines = [f"{summary['list_name']}: {summary['records']:,} rows, grouped with no registry"]
+    if summary["changes"]:
+        lines.append(f"  Since the last run: {listed(summary['changes'])}")
     return [*lines, _prisma_in_words(summary["prisma"]), *_institution_in_lines(summary["institution"])]
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from linkage.text.normalise import one_line
+
 _FORM_TEXT = re.compile(
     r"""MedDRA\ version:\s*[\d.]+ | Level:\s*(?:PT|LLT|HLT|HLGT|SOC) | Classification\ code\s*\d+ | Term:
     | System\ Organ\ Class:\s*\d+(?:\ -\ [^\n;]{0,90}?(?=MedDRA|[\n;]|$))? | Therapeutic\ area:[^\n;]{0,200}
@@ -18,5 +20,7 @@ _FORM_TEXT = re.compile(
 _MOST_CHARACTERS = 4_000
 
 
-def without_form_labels(text: str) -> str:
-    return _FORM_TEXT.sub(" ; ", text[:_MOST_CHARACTERS])
+def items_listed(cell: str) -> tuple[str, ...]:
+    """The conditions or interventions in a cell."""
+    parts = re.split(r"[;\n|]", _FORM_TEXT.sub(";", cell[:_MOST_CHARACTERS]))
+    return tuple(dict.fromkeys(filter(None, map(one_line, parts))))

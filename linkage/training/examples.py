@@ -6,20 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from linkage.candidates.search import CANDIDATES, find_candidates, nearest_in_meaning
-from linkage.engine import Engine
-from linkage.evidence.comparison import Comparison, StudySource, compare
-from linkage.evidence.readers import Readers
-from linkage.evidence.table import CLOSE_FOR_PAPERS, LEARNT_CLOSE, evidence_table
+from linkage.documents.record import Record
+from linkage.judge.cascade import shortlist
+from linkage.judge.evidence.comparison import Comparison, StudySource, compare
+from linkage.judge.evidence.table import LEARNT_CLOSE, evidence_table
+from linkage.judge.evidence.transformers import Transformers
+from linkage.judge.ranker import Ranker
+from linkage.links.linker import Linker
 from linkage.progress import in_batches
-from linkage.ranking.cascade import shortlist
-from linkage.ranking.ranker import Ranker
-from linkage.records.record import Record
+from linkage.search.search import CANDIDATES, find_candidates
 from linkage.text.normalise import digest_number
 
 FOLDS = 5
 _ROWS_AT_ONCE = 1_000
-_WEIGHT_WITHOUT_ANSWER = 0.5
+_WEIGHT_WITHOUT_ANSWER, _WEIGHT_OF_STRANGERS = 0.5, 0.75
+_ONE_STRANGER_IN, _CANDIDATES_OF_STRANGERS = 10, 10
 ROW = pl.col("row")
 
 
@@ -36,10 +37,15 @@ class Example:
     def fold(self) -> int:
         return digest_number(self.group) % FOLDS
 
+    @property
+    def source(self) -> str:
+        """Equal for examples that are likely to come from one collection."""
+        return f"{self.weight} {self.record.document.kind} {bool(self.record.document.sponsor)}"
+
 
 @dataclass(frozen=True)
 class ExampleTable:
-    """`table` has a row for each candidate, with its evidence, and its example's place, `fold` and `weight`."""
+    """`table` has a row for each candidate, with its evidence, and its example's place, `fold`, `weight` and `kind`."""
 
     examples: Sequence[Example]
     table: pl.DataFrame
@@ -52,27 +58,36 @@ class ExampleTable:
             examples, self.table.filter(~pl.col("is_answer") & pl.col("is_answer").any().over(ROW)), self.source
         )
 
-    def read_closely(self, screen_of_fold: Callable[[int], Ranker], readers: Readers) -> pl.DataFrame:
+    def with_strangers(self) -> "ExampleTable":
+        """Some examples again, each beside another's candidates. Trees cannot guess what sharing nothing is worth."""
+        count, step = len(self.examples), _ONE_STRANGER_IN
+        strangers = [replace(one, answer=None, weight=_WEIGHT_OF_STRANGERS) for one in self.examples[::-1][::step]]
+        theirs = self.table.filter(ROW % step == 0, pl.int_range(pl.len()).over(ROW) < _CANDIDATES_OF_STRANGERS)
+        added = weigh(strangers, theirs.with_columns(ROW // step), self.source).table.with_columns(ROW + count)
+        return ExampleTable([*self.examples, *strangers], pl.concat([self.table, added]), self.source)
+
+    def read_closely(self, screen_of_fold: Callable[[int], Ranker], transformers: Transformers) -> pl.DataFrame:
         """The shortlists, with all their evidence."""
         listed = shortlist(scored_by_fold(self.table, screen_of_fold, "screened"))
-        kinds = LEARNT_CLOSE + CLOSE_FOR_PAPERS * any(one.record.trial.is_paper for one in self.examples)
         read = [
-            evidence_table(comparison.with_full_text(np.arange(len(comparison.table)), readers), kinds)
+            evidence_table(comparison.with_full_text(np.arange(len(comparison.table)), transformers), LEARNT_CLOSE)
             for comparison in _comparisons(self.examples, listed, self.source)
         ]
         return listed.hstack(pl.concat(read))
 
 
-def search_and_weigh(examples: Sequence[Example], engine: Engine) -> ExampleTable:
+def search_and_weigh(examples: Sequence[Example], linker: Linker) -> ExampleTable:
     records = [replace(one.record, key=str(row)) for row, one in enumerate(examples)]
-    nearest = nearest_in_meaning(records, engine.index, engine.readers.encoder)
-    return weigh(examples, find_candidates(records, engine.registry, nearest), engine.registry)
+    nearest = linker.nearest(records)
+    return weigh(examples, find_candidates(records, linker.registry, nearest), linker.registry)
 
 
 def weigh(examples: Sequence[Example], candidates: pl.DataFrame, source: StudySource) -> ExampleTable:
     table = pl.concat(comparison.table for comparison in _comparisons(examples, candidates, source))
     labels = pl.DataFrame(
-        [(one.answer or "none", one.fold, one.weight) for one in examples], ["answer", "fold", "weight"], orient="row"
+        [(one.answer or "none", one.fold, one.weight, str(one.record.document.kind)) for one in examples],
+        ["answer", "fold", "weight", "kind"],
+        orient="row",
     )[candidates["row"]]
     # A study with fields hidden has more after its ID.
     is_answer = pl.col("nct_id").str.starts_with(pl.col("answer"))
@@ -96,4 +111,4 @@ def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
 def _comparisons(examples: Sequence[Example], candidates: pl.DataFrame, source: StudySource) -> Iterator[Comparison]:
     for rows in in_batches("Weighing examples", range(len(examples)), _ROWS_AT_ONCE):
         own = candidates.filter(ROW.is_between(rows[0], rows[-1])).select(list(CANDIDATES))
-        yield compare([examples[row].record.trial for row in rows], own.with_columns(ROW - rows[0]), source)
+        yield compare([examples[row].record.document for row in rows], own.with_columns(ROW - rows[0]), source)

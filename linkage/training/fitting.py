@@ -6,10 +6,10 @@ import lightgbm
 import numpy as np
 import polars as pl
 
-from linkage.evidence.close_reading import contradictions
-from linkage.evidence.table import KINDS
-from linkage.ranking.cascade import SCORE, SCREENED, is_doubtful
-from linkage.ranking.ranker import Ranker, chance, matrix
+from linkage.judge.cascade import SCORE, SCREENED, is_doubtful
+from linkage.judge.evidence.close_reading import contradictions
+from linkage.judge.evidence.table import FEATURES
+from linkage.judge.ranker import Ranker, chance, matrix
 from linkage.training.examples import FOLDS, ROW, scored_by_fold
 
 EVERY_FOLD = -1
@@ -32,7 +32,7 @@ _SETTINGS = {
 
 
 def fit_ranker(table: pl.DataFrame, features: Sequence[str], rounds: int, start: Ranker | None = None) -> Ranker:
-    """Each example chooses between its candidates and "none of them". With `start`, new trees correct that ranker's."""
+    """Each example chooses between its candidates and "none of them". With `start`, the trees correct that ranker's."""
     labels, weights = table["is_answer"].to_numpy().astype(float), table["weight"].to_numpy()
     rows = np.unique(table["row"].to_numpy(), return_inverse=True)[1]
 
@@ -41,12 +41,15 @@ def fit_ranker(table: pl.DataFrame, features: Sequence[str], rounds: int, start:
         chances = odds / (1 + np.bincount(rows, odds))[rows]
         return weights * (chances - labels), weights * np.maximum(chances * (1 - chances), 1e-6)
 
-    directions = [int(KINDS[name].direction) for name in features]
+    directions = [int(FEATURES[name].direction) for name in features]
     settings = _SETTINGS | {"objective": softmax_loss, "monotone_constraints": directions}
     dataset = lightgbm.Dataset(
-        matrix(table, list(features)), labels, params={"feature_pre_filter": False, "verbose": -1}
+        matrix(table, list(features)),
+        labels,
+        init_score=start and start.scores(table),
+        params={"feature_pre_filter": False, "verbose": -1},
     )
-    booster = lightgbm.train(settings, dataset, rounds, init_model=start.booster if start else None)
+    booster = lightgbm.train(settings, dataset, rounds)
     return Ranker(list(features), booster.model_to_string())
 
 
@@ -55,17 +58,17 @@ def by_fold(table: pl.DataFrame, fit: Callable[[pl.DataFrame], Ranker]) -> dict[
     return {fold: fit(table.filter(pl.col("fold") != fold)) for fold in (*range(FOLDS), EVERY_FOLD)}
 
 
-def as_ranked(shortlists: pl.DataFrame, final_of_fold: Callable[[int], Ranker]) -> pl.DataFrame:
-    """With the `score` that `match` would give, but for hints, which link nothing."""
-    scored = scored_by_fold(shortlists, final_of_fold, "score")
-    return scored.with_columns(score=pl.when(is_doubtful()).then(SCORE).otherwise(SCREENED))
+def as_ranked(shortlists: pl.DataFrame, *steps: Callable[[int], Ranker]) -> pl.DataFrame:
+    """With the `score` that `match` would give, but for hints, which link nothing. Each step gives a fold's ranker."""
+    final = pl.Series(np.sum([scored_by_fold(shortlists, step, "score")["score"] for step in steps], 0))
+    return shortlists.with_columns(score=pl.when(is_doubtful()).then(final).otherwise(SCREENED))
 
 
-def guesses(shortlists: pl.DataFrame, final_of_fold: Callable[[int], Ranker]) -> pl.DataFrame:
+def guesses(shortlists: pl.DataFrame, *steps: Callable[[int], Ranker]) -> pl.DataFrame:
     """A row for each example: its best candidate and that one's chance, and the chances of any and of the truth."""
     chances, is_answer = pl.col("chance"), pl.col("is_answer")
     return (
-        as_ranked(shortlists, final_of_fold)
+        as_ranked(shortlists, *steps)
         .with_columns(chance=chance(SCORE))
         .sort(ROW, -chances, "nct_id")
         .group_by(ROW, maintain_order=True)

@@ -7,28 +7,22 @@ though in a sample it may seem to. So each field is hidden until right and wrong
 import random
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from linkage.evidence import identity, titles
-from linkage.profiles.reading import read_profiles
-from linkage.records.record import Trial
-from linkage.registry.profiling import study_fields
-from linkage.registry.reader import Registry
-from linkage.registry.study import Study
+from linkage.documents.document import Document
+from linkage.judge.evidence import identity, titles
+from linkage.profiles.reading import profiles_of
+from linkage.registries.reader import Registry
 from linkage.training.examples import ROW, Example, ExampleTable, weigh
 
-_STUDY_FIELDS = [
+# The fields that are hidden together.
+_FIELDS = [
     group.split()
-    for group in """brief_title, acronym, identifiers, phase, start_date, enrollment, sponsor source collaborators,
-    conditions keywords, interventions other_names, summary, criteria, outcomes""".split(",")
-]
-_TRIAL_FIELDS = [
-    group.split()
-    for group in """identifiers, short_title other_titles, acronym, sponsor, phases, start_date, enrollment,
-    conditions keywords, interventions, criteria summary, primary_outcomes secondary_outcomes""".split(",")
+    for group in """short_title other_titles, acronym, identifiers publications, phase, start_date, enrollment,
+    sponsor collaborators, conditions keywords, interventions other_names, summary abstract, criteria,
+    outcomes""".split(",")
 ]
 # The share of a record's own fields that each copy hides.
 _COPIES = (0.0, 0.15, 0.7)
@@ -39,6 +33,7 @@ _RIVALS_LEARNT_FROM = 12
 _CLOSE_RIVALS = 4
 _PROMISING = (titles.title_cosine, titles.record_words_found, identity.identifier_shared, identity.name_shared)
 _MASK = "/"
+_EMPTY = Document()
 
 
 class MaskedRegistry:
@@ -49,74 +44,63 @@ class MaskedRegistry:
 
     def profiles(self, nct_ids: Collection[str]) -> pl.DataFrame:
         whole = self._registry.profiles([nct_id for nct_id in nct_ids if _MASK not in nct_id])
-        masked = self._masked([nct_id for nct_id in nct_ids if _MASK in nct_id])
-        return pl.concat(
-            [whole, read_profiles(study_fields(masked)).with_columns(masked["nct_id"]).select(whole.columns)]
-        )
+        masked = self.studies([nct_id for nct_id in nct_ids if _MASK in nct_id])
+        profiles = profiles_of(list(masked.values())).with_columns(nct_id=pl.Series(list(masked), dtype=pl.String))
+        return pl.concat([whole, profiles.select(whole.columns)])
 
-    def studies(self, nct_ids: Collection[str]) -> dict[str, Study]:
-        return {row["nct_id"]: Study(**row) for row in self._masked(nct_ids).iter_rows(named=True)}
-
-    def _masked(self, nct_ids: Collection[str]) -> pl.DataFrame:
-        parts = [(masked, *masked.split(_MASK)) for masked in nct_ids]
-        wanted = pl.DataFrame(parts, dict.fromkeys(("masked", "nct_id", "bits"), pl.String), orient="row")
-        studies = wanted.join(self._registry.study_table(set(wanted["nct_id"])), "nct_id")
-        hidden = [
-            pl.when((pl.col("bits").cast(pl.Int64) & (1 << bit) > 0) & _has(studies, name))
-            .then(pl.col(name).list.head(0) if studies[name].dtype == pl.List else None)
-            .otherwise(pl.col(name))
-            .alias(name)
-            for bit, group in enumerate(_STUDY_FIELDS)
-            for name in group
-        ]
-        return studies.with_columns(*hidden, nct_id="masked").drop("masked", "bits")
+    def studies(self, nct_ids: Collection[str]) -> dict[str, Document]:
+        parts = {masked: masked.split(_MASK) for masked in nct_ids}
+        whole = self._registry.studies({nct_id for nct_id, _ in parts.values()})
+        return {masked: _hiding(whole[nct_id], int(bits)) for masked, (nct_id, bits) in parts.items()}
 
 
 def masked_copies(plain: ExampleTable, registry: Registry) -> ExampleTable:
     """Only the likeliest rivals are learnt from. The rest are there to be led."""
-    promise = pl.sum_horizontal(kind.name for kind in _PROMISING)
+    promise = pl.sum_horizontal(feature.name for feature in _PROMISING)
     table = plain.table.with_columns(place=promise.rank("ordinal", descending=True).over(ROW))
     is_learnt = (table["place"] <= _RIVALS_LEARNT_FROM) | table["is_answer"]
-    kept = np.ones((len(table), len(_STUDY_FIELDS)))
+    kept = np.ones((len(table), len(_FIELDS)))
     kept[is_learnt.to_numpy()] = _chances_of_keeping(plain, table.filter(is_learnt), registry)
     examples: list[Example] = []
     candidates = []
     for number, share in enumerate(_COPIES):
-        bits = (np.random.default_rng(number).random(kept.shape) > kept) @ (1 << np.arange(len(_STUDY_FIELDS)))
+        bits = (np.random.default_rng(number).random(kept.shape) > kept) @ (1 << np.arange(len(_FIELDS)))
         masked = pl.concat_str("nct_id", pl.lit(pl.Series(bits)), separator=_MASK)
         candidates.append(
             table.with_columns(ROW + len(examples), nct_id=pl.when(is_learnt).then(masked).otherwise("nct_id"))
         )
         chance = random.Random(number)
         examples += [
-            replace(one, record=replace(one.record, trial=_masked_trial(one.record.trial, share, chance)))
+            replace(one, record=replace(one.record, document=_thinned(one.record.document, share, chance)))
             for one in plain.examples
         ]
     copies = weigh(examples, pl.concat(candidates), MaskedRegistry(registry))
     return replace(copies, table=copies.table.filter(pl.col("nct_id").str.contains(_MASK)))
 
 
-def _masked_trial(trial: Trial, share: float, chance: random.Random) -> Trial:
-    empty: dict[str, Any] = vars(Trial())
-    if trial.sponsor and chance.random() < share * _SPONSORS_RENAMED:
-        trial = replace(trial, sponsor="Another Name")
-    return replace(trial, **{name: empty[name] for group in _TRIAL_FIELDS if chance.random() < share for name in group})
+def _thinned(document: Document, share: float, chance: random.Random) -> Document:
+    if document.sponsor and chance.random() < share * _SPONSORS_RENAMED:
+        document = replace(document, sponsor="Another Name")
+    return _hiding(document, sum((chance.random() < share) << bit for bit in range(len(_FIELDS))))
 
 
-def _has(studies: pl.DataFrame, name: str) -> pl.Expr:
-    if name == "brief_title":  # a study always keeps one title
-        return pl.col(name).is_not_null() & pl.col("official_title").is_not_null()
-    return pl.col(name).list.len() > 0 if studies[name].dtype == pl.List else pl.col(name).is_not_null()
+def _hiding(document: Document, bits: int) -> Document:
+    hidden = [name for bit, group in enumerate(_FIELDS) if bits >> bit & 1 for name in group if _has(document, name)]
+    return replace(document, **{name: getattr(_EMPTY, name) for name in hidden})
+
+
+def _has(document: Document, name: str) -> bool:
+    """A document always keeps one title."""
+    return bool(getattr(document, name) and (name != "short_title" or document.title))
 
 
 def _chances_of_keeping(plain: ExampleTable, pairs: pl.DataFrame, registry: Registry) -> np.ndarray:
     """Records from different sources have answers of different completeness, so each kind is evened out by itself."""
-    studies = registry.study_table(set(pairs["nct_id"]))
-    studies = pairs.select("nct_id").join(studies, "nct_id", maintain_order="left")
-    groups = (pl.any_horizontal(_has(studies, name) for name in group).alias(group[0]) for group in _STUDY_FIELDS)
-    has, is_answer = studies.select(groups).to_numpy(), pairs["is_answer"].to_numpy()
+    studies = registry.studies(set(pairs["nct_id"]))
+    groups = {n: [any(_has(study, name) for name in group) for group in _FIELDS] for n, study in studies.items()}
+    has, is_answer = np.array([groups[nct_id] for nct_id in pairs["nct_id"]]), pairs["is_answer"].to_numpy()
     is_close = (pairs["place"] <= _CLOSE_RIVALS).to_numpy() & ~is_answer
-    sources = np.array([f"{one.weight} {bool(one.record.trial.sponsor)}" for one in plain.examples])[pairs["row"]]
+    sources = np.array([one.source for one in plain.examples])[pairs["row"]]
     kept = np.empty(has.shape)
     for own in (sources == source for source in np.unique(sources)):
         answers = own & is_answer if (own & is_answer).any() else own & is_close

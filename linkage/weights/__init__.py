@@ -5,11 +5,9 @@ from pathlib import Path
 _FOLDER = Path(__file__).parent
 
 ABBREVIATIONS = _FOLDER / "abbreviations.json"
-DECISION_MODEL = _FOLDER / "decision.json"
+JUDGE_MODEL = _FOLDER / "judge.json"
 OUTCOME_ADAPTER = _FOLDER / "outcomes"
 OUTCOME_PRESENCE = _FOLDER / "outcome-presence.json"
 OUTCOME_TAGGER = _FOLDER / "outcome-tagger.json"
-PAIR_MODEL = _FOLDER / "pairs.json"
-PAPER_MODEL = _FOLDER / "papers.json"
 RERANKER_ADAPTER = _FOLDER / "reranker"
 WORD_USAGE = _FOLDER / "word-usage.json"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from linkage.errors import InputError
 from linkage.evaluation.metrics import Scored, calibration_error, figures, recall_at_precision
-from linkage.verdicts.verdict import IdStatus, LinkDecision
+from linkage.links.verdict import IdStatus, LinkDecision
 from scripts.measuring.growth import overconfidence
 from scripts.measuring.linking import Judged
 

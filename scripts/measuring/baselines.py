@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from linkage.evaluation.metrics import Scored
-from linkage.registry.reader import Registry
+from linkage.registries.reader import Registry
 from linkage.text.normalise import fold
 from linkage.text.words import stems
 from linkage.training.examples import Example

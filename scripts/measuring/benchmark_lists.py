@@ -4,9 +4,9 @@ from pathlib import Path
 
 import polars as pl
 
-from linkage.records.reader import read_list
-from linkage.records.spelling import correct_spelling
-from linkage.registry.reader import Registry
+from linkage.readers.lists import read_list
+from linkage.readers.spelling import correct_spelling
+from linkage.registries.reader import Registry
 from linkage.text.normalise import digest_number
 from linkage.training.examples import Example
 

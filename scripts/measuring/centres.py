@@ -10,7 +10,7 @@ import polars as pl
 import linkage
 from linkage.evaluation.metrics import Share
 from linkage.results.queries import run_query
-from linkage.workspace.layout import Workspace
+from linkage.storage.workspace import Workspace
 from scripts.measuring.accuracy_tables import markdown, with_tables
 from scripts.measuring.benchmark_lists import read_truth
 from scripts.measuring.simulated_centres import CENTRES, simulate

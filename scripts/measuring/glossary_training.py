@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from linkage.registry.reader import Registry
+from linkage.registries.reader import Registry
+from linkage.storage.files import write_json
 from linkage.text.abbreviations import defined_abbreviations
 from linkage.text.glossary import SHORT_FORM, Glossary
 from linkage.text.words import STOP_WORDS, stems
-from linkage.workspace.files import write_json
 
 _BEFORE_BRACKETS = re.compile(r"\b([A-Za-z]{4,}) ([A-Za-z]{4,}) \(([A-Za-z0-9]{4,8})\)")
 _FEWEST_STUDIES = 3

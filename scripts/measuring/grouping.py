@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import combinations
 from pathlib import Path
@@ -14,18 +14,18 @@ import click
 import polars as pl
 
 import linkage
+from linkage.documents.numbers import numbers_in
 from linkage.evaluation.metrics import Share
-from linkage.records.numbers import numbers_in
-from linkage.registry.build import open_registry
+from linkage.registries.build import open_registry
 from linkage.results.queries import run_query
-from linkage.workspace.layout import Workspace
+from linkage.storage.workspace import Workspace
 from scripts.measuring.accuracy_tables import markdown, with_tables
 from scripts.measuring.benchmark_lists import MAIN_LIST, PAPERS, is_for_testing, truth_of
 
 _REGISTRATIONS = "registrations.csv"
 _OTHERS = (MAIN_LIST, "publications.csv", PAPERS)
 _HEADERS = ["Rows", "Registry", "True pairs", "Precision", "Recall", "Recall with review", "Pairs to review"]
-_SIZES = (2_000, 20_000)
+_SIZES = (1_000, 10_000, 20_000)
 Pair = frozenset[str]
 
 
@@ -106,11 +106,15 @@ def times(sample: Workspace) -> str:
     for size in _SIZES:
         drawn = random.Random(0).sample(studies, size - size // 10)
         rows = [one[1:] for one in drawn] + [one[::2] for one in drawn[: size // 10]]
-        with _new_workspace(None) as folder:
-            began = time.perf_counter()
-            linkage.match(pl.DataFrame(rows, ["title", "sponsor"], orient="row"), workspace=folder, no_registry=True)
-            lines.append([f"{size:,}", f"{time.perf_counter() - began:.1f}"])
-    return markdown(["Rows", "Seconds"], lines)
+        lines.append([f"{size:,}", _seconds(rows), _seconds([(rows[0][0], sponsor) for _, sponsor in rows])])
+    return markdown(["Rows", "Seconds", "If all have one title"], lines)
+
+
+def _seconds(rows: Sequence[tuple[str, ...]]) -> str:
+    with _new_workspace(None) as folder:
+        began = time.perf_counter()
+        linkage.match(pl.DataFrame(rows, ["title", "sponsor"], orient="row"), workspace=folder, no_registry=True)
+        return f"{time.perf_counter() - began:.1f}"
 
 
 @click.command()

@@ -9,13 +9,13 @@ import polars as pl
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from linkage.candidates.search import find_candidates
 from linkage.evaluation.metrics import Scored
-from linkage.ranking.ranker import Ranker, chance
-from linkage.registry.build import drafting, finish
-from linkage.registry.reader import Registry
+from linkage.judge.ranker import Ranker, chance
+from linkage.registries.build import drafting, finish
+from linkage.registries.reader import Registry
+from linkage.search.search import find_candidates
+from linkage.storage.workspace import Workspace
 from linkage.training.examples import Example, scored_by_fold, weigh
-from linkage.workspace.layout import Workspace
 
 _WIDEST_SHIFT = 20
 

@@ -8,9 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from linkage.profiles.lexicon import Lexicon
-from linkage.records.record import Record, Trial
-from linkage.registry.reader import Registry
+from linkage.documents.document import Document
+from linkage.documents.lexicon import Lexicon
+from linkage.documents.record import Record
+from linkage.registries.reader import Registry
 from linkage.text.normalise import clean, one_line
 from linkage.training.examples import Example
 from scripts.measuring.benchmark_lists import is_for_testing
@@ -44,7 +45,7 @@ def titles_of(registry: Registry, *, for_testing: bool) -> list[tuple[str, str]]
 def example_of(title: str, nct_id: str, answer: str | None, weight: float = 1.0) -> Example:
     title = one_line(clean(title))
     record = Record(
-        record_id=nct_id, key="", fingerprint="", row_number=0, line=0, title=title, trial=Trial(title=title)
+        record_id=nct_id, key="", fingerprint="", row_number=0, line=0, title=title, document=Document(title=title)
     )
     return Example(record, answer, nct_id, weight)
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from linkage.engine import Engine
 from linkage.evaluation.metrics import share
-from linkage.records.reader import RecordList
-from linkage.records.spelling import correct_spelling
-from linkage.registry.build import open_registry
+from linkage.links.linker import Linker
+from linkage.readers.lists import RecordList
+from linkage.readers.spelling import correct_spelling
+from linkage.registries.build import open_registry
 from linkage.settings import Models
-from linkage.workspace.layout import Workspace
+from linkage.storage.workspace import Workspace
 from scripts.measuring.accuracy_tables import markdown
 from scripts.measuring.linking import link
 from scripts.measuring.minimal_pairs import minimal_pairs
@@ -23,17 +23,17 @@ _GROUPS = {
 }
 
 
-def pairs_table(engine: Engine, count: int) -> str:
-    made = list(minimal_pairs(engine.registry, count, for_testing=True))
+def pairs_table(linker: Linker, count: int) -> str:
+    made = list(minimal_pairs(linker.registry, count, for_testing=True))
     listing = RecordList([one.example.record for one in made], [], {"title": ["title"]}, "")
-    records = correct_spelling(listing, engine.registry.spellings()).records
+    records = correct_spelling(listing, linker.registry.spellings()).records
     found: dict[tuple[str, bool], list[bool]] = {}
     for has_id in (False, True):
         examples = [
             replace(one.example, record=replace(record, nct_cell=one.example.group if has_id else ""))
             for one, record in zip(made, records, strict=True)
         ]
-        for one, judged in zip(made, link(examples, engine), strict=True):
+        for one, judged in zip(made, link(examples, linker), strict=True):
             found.setdefault((one.group, has_id), []).append(judged.verdict.nct_id == one.example.group)
     lines = (
         [name, len(found[group, False]), share(found[group, False]), share(found[group, True])]
@@ -50,7 +50,7 @@ def main(workspace: Path, count: int) -> None:
     """Print the table of minimal pairs for any registry. It needs no labelled list."""
     space = Workspace(workspace)
     with open_registry(space) as registry:
-        click.echo(pairs_table(Engine.of(space, registry, Models(), shipped_only=True), count))
+        click.echo(pairs_table(Linker.of(space, registry, Models(), shipped_only=True), count))
 
 
 if __name__ == "__main__":

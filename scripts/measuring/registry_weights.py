@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from linkage.registry.reader import Registry
+from linkage.registries.reader import Registry
 from linkage.settings import DEFAULT_PAIR_BASE
+from linkage.storage.workspace import Workspace
 from linkage.weights import ABBREVIATIONS, RERANKER_ADAPTER, WORD_USAGE
-from linkage.workspace.layout import Workspace
 from scripts.measuring.benchmark_lists import read_truth
 from scripts.measuring.glossary_training import train_glossary
 from scripts.measuring.reranker_training import train_reranker

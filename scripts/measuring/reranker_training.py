@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from linkage.candidates.lexical import LexicalSearch
 from linkage.errors import InputError
 from linkage.models.tuning import Example, fine_tune, save_adapter
 from linkage.progress import progress
-from linkage.registry.reader import Registry
+from linkage.registries.reader import Registry
+from linkage.search.lexical import LexicalSearch
 from linkage.text.normalise import clean, fold
 from scripts.measuring.benchmark_lists import is_for_testing
 from scripts.measuring.word_changes import WordChanges, changed

@@ -3,9 +3,9 @@
 import tempfile
 from pathlib import Path
 
-from linkage.registry.dump import Dump
-from linkage.registry.tables import TABLES
-from linkage.workspace.database import literal, scratch, value
+from linkage.registries.dump import Dump
+from linkage.registries.tables import TABLES
+from linkage.storage.database import literal, scratch, value
 
 _SQL = Path(__file__).parent / "sql"
 # What differs in a copy of a study, and in a study that has changed overnight.

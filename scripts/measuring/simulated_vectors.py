@@ -4,12 +4,12 @@ from unittest.mock import patch
 
 import numpy as np
 
-from linkage.candidates.semantic import SemanticIndex
 from linkage.models.runtime import Transformer
 from linkage.models.spec import ModelSpec
-from linkage.registry.reader import Registry
+from linkage.registries.reader import Registry
+from linkage.search.semantic import SemanticIndex
 from linkage.settings import Models
-from linkage.workspace.layout import Workspace
+from linkage.storage.workspace import Workspace
 
 _REAL_TITLES = 500
 # A graph that is built with less care is as large, and is ready in a fraction of the time.
@@ -31,5 +31,5 @@ def simulate_index(workspace: Workspace) -> None:
         some = keys[start : start + _AT_ONCE]
         blended = _BLEND @ real[random.integers(len(real), size=(len(some), len(_BLEND)))]
         store.append(some, blended / np.linalg.norm(blended, axis=1, keepdims=True))
-    with Registry(workspace) as registry, patch("linkage.candidates.graph._BUILD_BREADTH", _HASTY_BREADTH):
+    with Registry(workspace) as registry, patch("linkage.search.graph._BUILD_BREADTH", _HASTY_BREADTH):
         SemanticIndex(workspace, registry, encoder).update()

@@ -13,14 +13,15 @@ import click
 import numpy as np
 import polars as pl
 
-from linkage.evidence.readers import Readers
+from linkage.judge.evidence.transformers import Transformers
 from linkage.models.runtime import Transformer
 from linkage.models.spec import ModelSpec
-from linkage.records.reader import read_list
-from linkage.registry.reader import Registry
+from linkage.readers.lists import read_list
+from linkage.registries.reader import Registry
 from linkage.results.queries import run_query
 from linkage.settings import DEFAULT_ENCODER, DEFAULT_PAIR_BASE, Models, cores
-from linkage.workspace.layout import STAMP_NAME, Workspace
+from linkage.storage.files import STAMP_NAME
+from linkage.storage.workspace import Workspace
 from scripts.measuring.accuracy_tables import markdown
 from scripts.measuring.simulated_dump import grow
 from scripts.measuring.simulated_vectors import simulate_index
@@ -88,7 +89,7 @@ def time_stock(workspace: Path, list_file: Path, studies: int) -> Stock:
     vectors, stock_seconds = _timed(lambda: encoder.encode(titles[:_TITLES_IN_SLICE]))
     tuned_vectors, tuned_seconds = _timed(lambda: tuned.run(titles, 16))
 
-    trials = [record.trial for record in records[:: max(1, len(records) // _ROWS_IN_SLICE)]][:_ROWS_IN_SLICE]
+    trials = [record.document for record in records[:: max(1, len(records) // _ROWS_IN_SLICE)]][:_ROWS_IN_SLICE]
     pairs = [
         (f"{trial.title} {trial.criteria}", f"{titles[at % len(titles)]} {criteria[at % len(criteria)]}")
         for number, trial in enumerate(trials)
@@ -154,7 +155,7 @@ def main(
     ):
         if not (folder / name).exists():
             grow(dump, folder / name, size, changed)
-    click.echo(f"Models: {Readers(Models(), None).identity}", err=True)  # converts them once, outside the timings
+    click.echo(f"Models: {Transformers(Models(), None).identity}", err=True)  # converts them once, outside the timings
     space = ("--workspace", folder / "nightly")
 
     def match(source: Path, output: str, *more: object) -> Timing:

@@ -17,8 +17,8 @@ from linkage.outcomes.comparing import Case, CaseFile
 from linkage.outcomes.presence import FEATURES, Comparer, Likeness, Presence, features
 from linkage.outcomes.verdict import OutcomeVerdict, verdict_on
 from linkage.settings import Models
+from linkage.storage.files import write_json
 from linkage.text.normalise import digest_number
-from linkage.workspace.files import write_json
 from scripts.measuring.accuracy_tables import markdown, with_tables
 
 _FILES = ("switching.csv", "registry_versions.csv")

@@ -15,7 +15,7 @@ import pycrfsuite
 
 from linkage.outcomes.extraction import announces, sentence_spans
 from linkage.outcomes.tagging import TOKEN, Tagger, features_of
-from linkage.workspace.files import write_json
+from linkage.storage.files import write_json
 from scripts.measuring.benchmark_lists import is_for_testing
 
 _SETTINGS = {"c1": 0.05, "c2": 1.0, "max_iterations": 150, "feature.possible_states": True}

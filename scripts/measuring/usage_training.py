@@ -9,13 +9,12 @@ from collections.abc import Collection
 from itertools import product
 from pathlib import Path
 
-from linkage.differences.statement import Statement
-from linkage.differences.swaps import Swap, gaps, unshared
-from linkage.differences.title import Title
-from linkage.profiles.lexicon import Lexicon
-from linkage.registry.reader import Registry
-from linkage.text.normalise import clean
-from linkage.workspace.files import write_json
+from linkage.documents.document import Document
+from linkage.documents.lexicon import Lexicon
+from linkage.judge.differences.statement import Statement
+from linkage.judge.differences.swaps import Swap, gaps, unshared
+from linkage.registries.reader import Registry
+from linkage.storage.files import write_json
 from scripts.measuring.benchmark_lists import is_for_testing
 
 _LONGEST_GAP = 3
@@ -37,7 +36,7 @@ def train_usage(registry: Registry, output: Path, excluded: Collection[str]) -> 
     )
     for nct_id, *titles in zip(*studies.to_pydict().values(), strict=True):
         if nct_id not in excluded and not is_for_testing(nct_id):
-            brief, official = (Statement(titles=[Title(clean(title), lexicon)], lexicon=lexicon) for title in titles)
+            brief, official = (Statement(Document(title=title), lexicon) for title in titles)
             uses.update(brief.title_terms | official.title_terms)
             kept.update(brief.title_terms & official.title_terms)
             swapped.update(_swapped_terms(brief, official))

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from rapidfuzz.distance import Prefix
 
-from linkage.differences.usage import shipped_usage
-from linkage.profiles.lexicon import Lexicon
+from linkage.documents.lexicon import Lexicon
+from linkage.judge.differences.usage import shipped_usage
 
 _TRIES = 20
 _SIMILAR_RARITY = 0.25

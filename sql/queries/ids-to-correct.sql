@@ -4,7 +4,7 @@ SELECT l.list_name, l.record_id, l.id_status, l.declared_nct_id, l.nct_id AS cor
     CASE WHEN l.decision = 'review' AND l.best_nct_id IS DISTINCT FROM l.declared_nct_id AND l.differences IS NULL
         AND l.probability >= 0.2 THEN l.best_nct_id
     END AS proposed_nct_id,
-    l.reason, l.department, nullif(r.content -> 'trial' ->> 'investigator', '') AS investigator,
+    l.reason, l.department, r.content ->> '$.document.investigators[0]' AS investigator,
     l.decision <> 'review' AS is_settled,
     CASE
         WHEN l.decision = 'review' THEN 'review the row'

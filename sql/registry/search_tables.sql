@@ -34,13 +34,12 @@ CREATE OR REPLACE TABLE identifiers AS
 SELECT key, nct_id, count(*) OVER (PARTITION BY key)::INTEGER AS shared_by
 FROM (SELECT nct_id, unnest(identifier_keys) AS key FROM entries) ORDER BY key;
 
--- A study that was stored without `places` has only each site's whole address, which then stands for its name.
 -- A name that is in many cities, such as "Research Site 12", hides which hospital it is.
 CREATE OR REPLACE TABLE sites AS
 SELECT *, count(DISTINCT city) OVER (PARTITION BY regexp_replace(lower(name), '[^a-z]', '', 'g')) > 20 AS is_anonymous
 FROM (
     SELECT coalesce(place.name, '') AS name, coalesce(place.city, '') AS city, list(position ORDER BY position) AS positions
-    FROM (SELECT nct_id, unnest(coalesce(places, [{name: one, city: NULL, status: NULL} FOR one IN sites])) AS place FROM studies)
+    FROM (SELECT nct_id, unnest(places) AS place FROM studies)
     JOIN positions USING (nct_id) GROUP BY ALL
 );
 

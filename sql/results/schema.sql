@@ -10,7 +10,7 @@ CREATE TABLE store.runs (
     target_precision DOUBLE, link_threshold DOUBLE, no_match_threshold DOUBLE, confirm_threshold DOUBLE,
     encoder VARCHAR, decision_model VARCHAR, version VARCHAR, is_first BOOLEAN, registry VARCHAR, input_path VARCHAR,
     shape STRUCT(headers VARCHAR[], nct_column INTEGER, delimiter VARCHAR, encoding VARCHAR, newline VARCHAR),
-    relative_path VARCHAR, read_options VARCHAR
+    relative_path VARCHAR, read_options VARCHAR, thresholds VARCHAR
 );
 
 -- Each list as of its latest run. `work_key` hashes all that the candidates were computed from, but for the
@@ -18,7 +18,7 @@ CREATE TABLE store.runs (
 CREATE TABLE store.records (
     list_name VARCHAR, record_key VARCHAR, run_id INTEGER, work_key VARCHAR, content VARCHAR,
     record_id VARCHAR, row_number INTEGER, line INTEGER, title VARCHAR, local_status VARCHAR, department VARCHAR,
-    raw_text VARCHAR, cells VARCHAR[], scored_against VARCHAR
+    raw_text VARCHAR, cells VARCHAR[], scored_against VARCHAR, kind VARCHAR
 );
 
 CREATE TABLE store.verdicts (
@@ -30,7 +30,7 @@ CREATE TABLE store.verdicts (
 CREATE TABLE store.candidates (
     list_name VARCHAR, record_key VARCHAR, rank INTEGER, nct_id VARCHAR, sources VARCHAR[], declared_as VARCHAR,
     score DOUBLE, probability DOUBLE, evidence MAP(VARCHAR, DOUBLE), contributions MAP(VARCHAR, DOUBLE),
-    title VARCHAR, id_chance DOUBLE, contrast VARCHAR
+    title VARCHAR, text_score DOUBLE, id_score DOUBLE, contrast VARCHAR
 );
 
 CREATE TABLE store.repairs (
@@ -63,7 +63,7 @@ CREATE TABLE store.likenesses (
 
 CREATE TABLE store.groups (
     list_name VARCHAR, record_key VARCHAR, title VARCHAR, trial_group VARCHAR, named_on DATE, reason VARCHAR,
-    numbers VARCHAR[], publications VARCHAR[], is_paper BOOLEAN, is_review BOOLEAN
+    numbers VARCHAR[], publications VARCHAR[], is_review BOOLEAN
 );
 
 CREATE TABLE store.doubts (

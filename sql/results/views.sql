@@ -1,16 +1,10 @@
 -- Public. docs/sql.md describes every column, and a released one never changes its meaning.
 CREATE VIEW runs AS
-SELECT * EXCLUDE (headers, is_first, registry, shape, input_path, relative_path, read_options) FROM store.runs;
+SELECT * EXCLUDE (headers, is_first, registry, shape, input_path, relative_path, read_options, thresholds) FROM store.runs;
 
--- Results of an earlier release have no groups until their next run.
 CREATE VIEW store.grouped AS
-SELECT r.list_name, r.record_key, r.record_id, r.row_number, r.title, v.nct_id, g.reason,
-    coalesce(g.trial_group, v.nct_id, 'T-' || left(md5(r.list_name || r.record_key), 10)) AS trial_group,
-    coalesce(g.numbers, [one FOR one IN [v.nct_id] IF one IS NOT NULL]) AS numbers,
-    coalesce(g.publications, []) AS publications, g.is_paper IS TRUE AS is_paper, g.is_review IS TRUE AS is_review
-FROM store.records r
-JOIN store.verdicts v USING (list_name, record_key)
-LEFT JOIN store.groups g USING (list_name, record_key);
+SELECT g.* EXCLUDE (title), r.record_id, r.row_number, r.title, r.kind = 'paper' AS is_paper, v.nct_id
+FROM store.groups g JOIN store.records r USING (list_name, record_key) JOIN store.verdicts v USING (list_name, record_key);
 
 CREATE VIEW links AS
 SELECT r.list_name, r.record_id, v.decision, v.nct_id, v.best_nct_id, v.probability, v.declared_nct_id, v.id_status,
@@ -19,9 +13,9 @@ SELECT r.list_name, r.record_id, v.decision, v.nct_id, v.best_nct_id, v.probabil
     s.phase AS registry_phase, s.sponsor AS registry_sponsor, s.start_date AS registry_start_date,
     s.enrollment AS registry_enrollment,
     r.local_status, r.department, r.row_number, r.line, r.raw_text, r.run_id, map(run.headers, r.cells) AS input,
-    v.differences, v.probability_with_id, g.trial_group, g.reason AS group_reason
+    v.differences, v.probability_with_id, g.trial_group, g.reason AS group_reason, r.kind
 FROM store.records r
-JOIN store.grouped g ON g.list_name = r.list_name AND g.record_key = r.record_key
+JOIN store.groups g ON g.list_name = r.list_name AND g.record_key = r.record_key
 JOIN store.verdicts v ON v.list_name = r.list_name AND v.record_key = r.record_key
 JOIN store.runs run ON run.run_id = r.run_id
 LEFT JOIN store.studies s ON s.list_name = r.list_name AND s.nct_id = v.best_nct_id

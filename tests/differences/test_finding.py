@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkage.differences.finding import contrast
-from linkage.differences.statement import Statement
-from linkage.profiles.lexicon import Lexicon
-from linkage.records.record import Trial
-from linkage.registry.study import Study
+from linkage.documents.document import Document
+from linkage.documents.lexicon import Lexicon
+from linkage.judge.differences.finding import contrast
+from linkage.judge.differences.statement import Statement
 from linkage.text.words import stems
 
 DRUGS = "hydroxyurea hydroxychloroquine methylprednisolone methylphenidate velotinib cisplatin pembrolizumab"
@@ -20,9 +19,9 @@ LEXICON = Lexicon(1000, dict.fromkeys(stems(KNOWN), 10), TREATMENTS, DISEASES, {
 
 
 def differences(record, study):
-    record = Trial(title=record) if isinstance(record, str) else record
-    study = Study(nct_id="N", brief_title=study) if isinstance(study, str) else study
-    return list(map(tuple, contrast(Statement.of(record, LEXICON), Statement.of(study, LEXICON)).differences))
+    record = Document(title=record) if isinstance(record, str) else record
+    study = Document(short_title=study) if isinstance(study, str) else study
+    return list(map(tuple, contrast(Statement(record, LEXICON), Statement(study, LEXICON)).differences))
 
 
 @pytest.mark.parametrize(
@@ -85,10 +84,8 @@ def test_the_rest_of_a_study_can_answer_for_its_title():
     record, title = "Velotinib in pancreatic cancer", "Velotinib in biliary cancer"
     assert differences(record, title) == [("pancreatic cancer", "biliary cancer")]
     for more in ({"conditions": ["Pancreatic Cancer"]}, {"criteria": "Inclusion criteria:\n- Pancreatic cancer"}):
-        assert differences(record, Study(nct_id="N", brief_title=title, **more)) == []
-    assert differences(
-        record, Study(nct_id="N", brief_title=title, criteria="Exclusion criteria:\n- Pancreatic cancer")
-    )
+        assert differences(record, Document(short_title=title, **more)) == []
+    assert differences(record, Document(short_title=title, criteria="Exclusion criteria:\n- Pancreatic cancer"))
 
 
 @pytest.mark.parametrize(
@@ -105,9 +102,7 @@ def test_shorthand_and_a_dropped_drug(record, study, found):
 
 
 def test_an_opposite_in_the_studys_other_title_counts():
-    study = Study(
-        nct_id="N", brief_title="Velotinib dose in gout", official_title="Safety of a daily dose of velotinib"
-    )
+    study = Document(short_title="Velotinib dose in gout", title="Safety of a daily dose of velotinib")
     assert differences("Velotinib weekly dose in gout", study) == [("weekly dose", "daily dose")]
 
 
@@ -118,15 +113,13 @@ def test_a_long_name_of_a_disease_counts_too():
 
 def test_a_record_with_a_substudys_own_title_is_that_substudy():
     title = "Velotinib in RET-positive lung cancer"
-    assert differences(title, Study(nct_id="N", brief_title=title, official_title="A sub-study of velotinib")) == []
+    assert differences(title, Document(short_title=title, title="A sub-study of velotinib")) == []
 
 
 def test_leftover_words_are_quoted_briefly():
-    study = Study(
-        nct_id="N", brief_title="Gout: randomized study to evaluate the safety and efficacy of oral zentaglide"
-    )
-    lexicon = replace(LEXICON, studies_with=dict.fromkeys(stems(study.brief_title), 100) | {"zentaglid": 1})
-    found = contrast(Statement.of(Trial(title="Gout"), lexicon), Statement.of(study, lexicon))
+    study = Document(short_title="Gout: randomized study to evaluate the safety and efficacy of oral zentaglide")
+    lexicon = replace(LEXICON, studies_with=dict.fromkeys(stems(study.name), 100) | {"zentaglid": 1})
+    found = contrast(Statement(Document(title="Gout"), lexicon), Statement(study, lexicon))
     assert found.only_theirs == ["oral zentaglide"]
 
 
@@ -142,28 +135,26 @@ def test_leftover_words_are_quoted_briefly():
     ],
 )
 def test_a_studys_limits_of_age_and_sex(people, limits, expected):
-    study = Study(nct_id="N", brief_title="Velotinib for asthma", **limits)
+    study = Document(short_title="Velotinib for asthma", **limits)
     assert differences(f"Velotinib for asthma in {people}", study) == expected
 
 
 def test_an_arm_may_name_the_drug_that_the_title_leaves_out():
     title = "Velotinib in advanced clear cell kidney cancer"
-    study = Study(nct_id="N", brief_title=title, arms=["Velotinib and cisplatin"])
+    study = Document(short_title=title, arms=("Velotinib and cisplatin",))
     assert differences(title.replace("Velotinib", "Velotinib plus cisplatin"), study) == []
 
 
 def test_what_would_not_go_unsaid():
     title = "Velotinib in kidney cancer"
-    assert differences(title, Study(nct_id="N", brief_title=title, study_type="EXPANDED_ACCESS")) == [
-        ("", "expanded access")
-    ]
+    assert differences(title, Document(short_title=title, study_type="EXPANDED_ACCESS")) == [("", "expanded access")]
     assert differences(f"Extension study of {title}", title) == [("Extension", "")]
     assert differences(
         "Velotinib plus cisplatin in advanced clear cell kidney cancer",
         "Velotinib in advanced clear cell kidney cancer",
     ) == [("cisplatin", "")]
-    withdrawn = Study(nct_id="N", brief_title=title, status="WITHDRAWN")
-    assert [differences(Trial(title=title, is_completed=done), withdrawn) for done in (True, False)] == [
+    withdrawn = Document(short_title=title, status="WITHDRAWN")
+    assert [differences(Document(title=title, status=status), withdrawn) for status in ("COMPLETED", "")] == [
         [("completed", "withdrawn")],
         [],
     ]

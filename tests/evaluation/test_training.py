@@ -5,11 +5,11 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from linkage.ranking.model import DecisionModel
-from linkage.registry.reader import Registry
+from linkage.judge.model import JudgeModel
+from linkage.registries.reader import Registry
 from linkage.results.store import rewriting
-from linkage.workspace.layout import Workspace
-from scripts.measuring import accuracy, registry_weights
+from linkage.storage.workspace import Workspace
+from scripts.measuring import accuracy, judge_training, registry_weights
 from scripts.measuring.benchmark_lists import is_for_testing
 from scripts.measuring.reranker_training import study_examples
 from scripts.measuring.word_changes import WordChanges
@@ -87,7 +87,7 @@ def test_a_weakly_confirmed_id_is_no_label(crowded):
 
 @pytest.mark.slow
 def test_one_command_fills_the_accuracy_page(crowded, tmp_path, monkeypatch):
-    monkeypatch.setattr(accuracy, "_COPIED_TITLES", 5)
+    monkeypatch.setattr(judge_training, "_COPIED_TITLES", 5)
     monkeypatch.setattr(accuracy, "_MINIMAL_PAIRS", 10)
     monkeypatch.setattr(accuracy, "_ENCODERS", [SMALL_ENCODER])
     rows = terse_rows(crowded, 50)
@@ -107,7 +107,15 @@ def test_one_command_fills_the_accuracy_page(crowded, tmp_path, monkeypatch):
     cells = ((r[0], r[1], ("valid", "wrong")[at % 2]) for at, r in enumerate(lists["trials"]))
     write_table(tmp_path / "ids.truth.csv", [("record_id", "nct_id", "nct_cell"), *cells])
     page = shutil.copy(ROOT / "docs/accuracy.md", tmp_path / "accuracy.md")
-    arguments = [tmp_path, "--workspace", crowded.workspace, "--page", page, "--save-model", tmp_path / "model.json"]
+    arguments = [tmp_path, "--workspace", crowded.workspace, "--page", page]
+    write_table(
+        tmp_path / "papers.csv", [("ID", "Title", "Abstract", "Journal"), *((r[0], r[2], r[2], "Trials") for r in rows)]
+    )
+    write_table(
+        tmp_path / "papers.truth.csv", [("record_id", "nct_id", "registered_as"), *((*r[:2], r[1]) for r in rows)]
+    )
+    training = [*arguments, "--output", tmp_path / "model.json"]
+    CliRunner().invoke(judge_training.main, list(map(str, training)), catch_exceptions=False)
     CliRunner().invoke(accuracy.main, list(map(str, arguments)), catch_exceptions=False)
     text = page.read_text()
     tested = sum(is_for_testing(nct_id) for _, nct_id, _ in lists["trials"])
@@ -115,4 +123,4 @@ def test_one_command_fills_the_accuracy_page(crowded, tmp_path, monkeypatch):
     assert f"| `missing` | {tested} | {tested} |" in text
     assert "| 2,001 |" in text
     assert "| BM25 over stems | 1.000 |" in text
-    assert DecisionModel.load(tmp_path / "model.json").registry_size == 2001
+    assert JudgeModel.load(tmp_path / "model.json").registry_size == 2001

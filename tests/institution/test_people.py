@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from linkage.documents.people import people_in
 from linkage.institution.names import name_words
-from linkage.institution.people import people_in
 
 
 def are_one(first, second):

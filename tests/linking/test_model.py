@@ -6,15 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkage.evidence.table import KINDS
-from linkage.ranking.candidate import Candidate
-from linkage.ranking.model import TARGET_PRECISIONS, DecisionModel, Thresholds
-from linkage.ranking.ranker import probabilities
-from linkage.records.reader import read_list
-from linkage.verdicts.verdict import decide
-from linkage.weights import DECISION_MODEL
+from linkage.documents.document import Kind
+from linkage.judge.candidate import Candidate
+from linkage.judge.evidence.table import FEATURES
+from linkage.judge.model import TARGET_PRECISIONS, JudgeModel, Thresholds
+from linkage.judge.ranker import probabilities
+from linkage.links.verdict import decide
+from linkage.readers.lists import read_list
+from linkage.weights import JUDGE_MODEL
 
-MODEL = DecisionModel.load(DECISION_MODEL)
+MODEL = JudgeModel.load(JUDGE_MODEL)
 
 
 @given(st.lists(st.floats(-500, 500), max_size=8))
@@ -28,23 +29,24 @@ def test_two_equal_candidates_halve_each_other():
     assert probabilities(np.array([9.0, 9.0])) == pytest.approx([0.5, 0.5], abs=1e-3)
 
 
-@given(st.sampled_from([name for name in MODEL.final.features if KINDS[name].direction]), st.integers())
+@given(st.sampled_from([name for name in MODEL.final.features if FEATURES[name].direction]), st.integers())
 def test_evidence_pushes_only_its_own_way(name, seed):
     chance = random.Random(seed)
     evidence = {feature: chance.random() for feature in MODEL.final.features}
     less, more = MODEL.final.scores(pl.DataFrame([evidence | {name: 0.0}, evidence | {name: 1.0}]))
-    assert (more - less) * KINDS[name].direction >= 0
+    assert (more - less) * FEATURES[name].direction >= 0
 
 
-def test_thresholds_rise_with_the_target_and_the_registry():
-    links = [MODEL.thresholds(target, MODEL.registry_size).link for target in TARGET_PRECISIONS]
+@pytest.mark.parametrize("kind", Kind)
+def test_thresholds_rise_with_the_target_and_the_registry(kind):
+    links = [MODEL.thresholds(target, MODEL.registry_size)[kind].link for target in TARGET_PRECISIONS]
     assert links == sorted(links)
-    assert MODEL.thresholds(0.98, 20).link == MODEL.thresholds(0.98, MODEL.registry_size).link
-    assert MODEL.thresholds(0.98, 600_000).link > MODEL.thresholds(0.98, MODEL.registry_size).link
+    assert MODEL.thresholds(0.98, 20)[kind].link == MODEL.thresholds(0.98, MODEL.registry_size)[kind].link
+    assert MODEL.thresholds(0.98, 600_000)[kind].link > MODEL.thresholds(0.98, MODEL.registry_size)[kind].link
 
 
 def test_the_shipped_weights_are_small_and_never_pickled():
-    files = [file for file in DECISION_MODEL.parent.rglob("*.*") if file.suffix not in (".py", ".pyc")]
+    files = [file for file in JUDGE_MODEL.parent.rglob("*.*") if file.suffix not in (".py", ".pyc")]
     assert {file.suffix for file in files} == {".json", ".safetensors"}
     assert sum(file.stat().st_size for file in files) < 10e6
 
@@ -64,6 +66,6 @@ def test_a_slip_is_repaired_only_towards_a_confident_match(score, link, decision
 )
 def test_nearly_the_same_words_that_read_differently_are_not_linked(nct_id, cosine, reads, decision):
     record = read_list(pl.DataFrame({"Title": ["Tea for gout"], "NCT ID": [nct_id]})).records[0]
-    evidence = {KINDS["title_cosine"]: cosine, KINDS["title_score"]: reads}
-    found = [Candidate("NCT98234170", ["lexical"], evidence, 8.0, declared_as=nct_id or None)]
+    evidence = {FEATURES["title_cosine"]: cosine, FEATURES["title_score"]: reads}
+    found = [Candidate("NCT98234170", ["lexical"], evidence, 8.0, declared_as=nct_id or None, id_score=8.0)]
     assert decide(record, found, Thresholds(0.9, 0.1, 0.5)).decision == decision

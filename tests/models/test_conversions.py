@@ -8,7 +8,7 @@ import pytest
 from linkage.errors import StorageError, UnavailableError
 from linkage.models.conversions import NETWORK, TOKENIZER, Conversion
 from linkage.models.spec import ModelSpec
-from linkage.workspace.files import read_json, write_json
+from linkage.storage.files import read_json, write_json
 
 CONTENT = '["weights"]'
 
@@ -42,12 +42,10 @@ def test_a_damaged_file_is_made_again(conversion, tmp_path, name, damaged):
     assert [loaded(conversion, file) for file in (NETWORK, TOKENIZER)] == [["weights"]] * 2
 
 
-def test_a_conversion_with_no_checksum_works_offline_and_gains_one(conversion, tmp_path, monkeypatch):
+def test_a_conversion_works_offline_until_it_is_damaged(conversion, tmp_path, monkeypatch):
     write_json(tmp_path / "model.json", {"weights": read_json(tmp_path / "model.json")["weights"]})
     go_offline(monkeypatch)
     assert loaded(conversion, NETWORK) == ["weights"]
-    (tmp_path / NETWORK).write_text('["0000000"]')
-    (tmp_path / TOKENIZER).write_text('["wei')
-    for name in (NETWORK, TOKENIZER):
-        with pytest.raises(StorageError, match="Copy that folder"):
-            loaded(conversion, name)
+    (tmp_path / NETWORK).write_text('["wei')
+    with pytest.raises(StorageError, match="Copy that folder"):
+        loaded(conversion, NETWORK)

@@ -9,7 +9,7 @@ from linkage.models.loading import load
 from linkage.models.runtime import Transformer, run_in_batches
 from linkage.models.spec import ModelSpec
 from linkage.settings import DEFAULT_ENCODER, MODEL_REVISIONS
-from linkage.weights import RERANKER_ADAPTER
+from linkage.weights import OUTCOME_ADAPTER, RERANKER_ADAPTER
 
 TITLES = ["Aspirin after stroke", "A phase 2 study of QX-4417 in advanced kidney cancer", "Yoga for pain"]
 
@@ -35,3 +35,15 @@ def test_default_models_are_fetched_at_their_pinned_revision(spec, monkeypatch):
     monkeypatch.setitem(MODEL_REVISIONS, spec.base, "0" * 40)
     with pytest.raises(UnavailableError):
         load(spec)
+
+
+@pytest.mark.parametrize("adapter", [RERANKER_ADAPTER, OUTCOME_ADAPTER])
+def test_an_adapter_is_added_as_peft_adds_it(adapter):
+    import torch
+    from peft import PeftModel
+
+    from linkage.models.loading import load, load_classifier
+
+    spec = ModelSpec(str(adapter), "pair")
+    merged = PeftModel.from_pretrained(load_classifier(spec.base)[0], adapter).merge_and_unload()
+    torch.testing.assert_close(load(spec).model.state_dict(), merged.state_dict())

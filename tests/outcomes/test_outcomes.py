@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkage.outcomes.items import outcomes_in_cell
-from linkage.outcomes.parts import take_apart
+from linkage.documents.outcome_lists import outcomes_in_cell
+from linkage.documents.outcome_parts import take_apart
 from linkage.outcomes.wording import pair_of
 from tests.helpers import edit, read_csv, run, write_table
 

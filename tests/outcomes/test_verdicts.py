@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from linkage.documents.outcome_lists import outcomes_in_cell
+from linkage.documents.outcome_parts import take_apart
 from linkage.outcomes.extraction import outcomes_in_prose
-from linkage.outcomes.items import outcomes_in_cell
-from linkage.outcomes.parts import take_apart
 from tests.helpers import HIP, edit, read_csv, run, write_table
 
 BOTH = "Overall survival || Progression-free survival"

@@ -14,8 +14,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from linkage.workspace import decisions
-from linkage.workspace.migrations import FORMAT_VERSION
+from linkage.decisions import store as decisions
+from linkage.storage.workspace import FORMAT_VERSION
 from tests.helpers import KILL_AFTER, NEOADJUVANT, Office, append, read_csv
 
 FROZEN = sorted(Path(__file__).parent.glob("format-*.tar.xz"))
@@ -97,8 +97,8 @@ def test_stale_parts_are_remade_once_and_each_says_so(oldest):
     ("module", "path"),
     [
         ("shutil", "copy"),
-        ("linkage.workspace.decisions", "DecisionStore.migrate"),
-        ("linkage.workspace.files", "os.fsync"),
+        ("linkage.decisions.store", "DecisionStore.migrate"),
+        ("linkage.storage.files", "os.fsync"),
     ],
 )
 def test_a_migration_backs_up_and_survives_a_kill(oldest, module, path):

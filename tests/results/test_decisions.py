@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from linkage import pipeline
-from linkage.verdicts.history import is_another_trial
+from linkage.jobs import linking as pipeline
+from linkage.judge.judge import is_another_trial
 from tests.helpers import ADJUVANT, COHORT_A, COHORT_B, NEOADJUVANT, append, drop_lines, edit
 
 
@@ -65,7 +65,7 @@ def test_it_lapses_with_the_reason(office, change, why):
 
 
 def test_one_made_while_a_job_runs_is_in_its_results(office, monkeypatch):
-    score = pipeline.score
+    score = pipeline.judge_rows
 
     def interrupted(*given, **named):
         assert (
@@ -75,7 +75,7 @@ def test_one_made_while_a_job_runs_is_in_its_results(office, monkeypatch):
         )
         return score(*given, **named)
 
-    monkeypatch.setattr(pipeline, "score", interrupted)
+    monkeypatch.setattr(pipeline, "judge_rows", interrupted)
     office.match()
     assert state(office, "S103") == ("linked", NEOADJUVANT, "reviewer")
     assert {"record_id": "S103", "declared_nct_id": ADJUVANT, "correct_nct_id": NEOADJUVANT}.items() <= office.sql(

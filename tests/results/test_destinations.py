@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 import linkage
-from linkage.cli import main
-from linkage.cli.options import Output
+from linkage.ui.cli import main
+from linkage.ui.cli.options import Output
 from tests.helpers import ROOT, append, commands, run
 
 MATCH = "match --input list.txt --aact dump --workspace workspace"

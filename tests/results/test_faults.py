@@ -7,7 +7,7 @@ import sys
 import duckdb
 import pytest
 
-from linkage.workspace.layout import Workspace
+from linkage.storage.workspace import Workspace
 from tests.helpers import DEMO_DUMP, KILL_AFTER, append, drop_lines, edit, run
 
 # The kernel refuses to let any file pass this size, as it does when a disk is full.
@@ -49,9 +49,9 @@ def assert_whole_and_recovers(office):
 @pytest.mark.parametrize(
     ("module", "path"),
     [
-        ("linkage.registry.build", "add_due_studies"),
-        ("linkage.candidates.graph", "Graph.save"),
-        ("linkage.pipeline", "rank"),
+        ("linkage.registries.build", "add_due_studies"),
+        ("linkage.search.graph", "Graph.save"),
+        ("linkage.judge.cascade", "rank"),
         ("linkage.results.publish", "_add_verdicts"),
     ],
 )

@@ -1,14 +1,15 @@
 """Which row a decision belongs to after the list is edited. These need no registry and no model."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import polars as pl
 import pytest
 
-from linkage.records.reader import read_list
-from linkage.results.deciding import ListRow
-from linkage.verdicts.history import owners, row_finder
-from linkage.workspace.decisions import Action, Decision
+from linkage.decisions.history import owners, row_finder
+from linkage.decisions.making import ListRow
+from linkage.decisions.store import Action, Decision
+from linkage.migrations.sightings import first_sighting
+from linkage.readers.lists import read_list
 
 TITLES = {
     "T": "Tea for gout in adults",
@@ -71,7 +72,8 @@ def test_a_deleted_rows_number_does_not_unsettle_the_row_that_takes_it():
     assert places(rows("ID|Title; 1|Y"), [decided(records, 2), decided(records, 1)]) == [1, None]
 
 
-def test_a_decision_of_format_1_is_followed_too():
-    old = replace(decided(rows("ID|Title; 0041|T; 0052|X"), 1), last_seen="")
-    assert places(rows("ID|Title; 52|X; 41|T"), [old]) == [2]
-    assert places(rows("ID|Title; 52|X; 77|T"), [old]) == [None]
+@pytest.mark.parametrize(("today", "place"), [("ID|Title; 52|X; 41|T", 2), ("ID|Title; 52|X; 77|T", None)])
+def test_a_decision_of_format_1_is_followed_too(today, place):
+    old = decided(rows("ID|Title; 0041|T; 0052|X"), 1)
+    migrated = replace(old, last_seen=first_sighting(asdict(old), row_finder(rows(today))))
+    assert places(rows(today), [migrated]) == [place]

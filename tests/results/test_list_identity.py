@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.helpers import DEMO_LIST, VERITY, Office, drop_lines, write_table
+from tests.helpers import DEMO_LIST, ROOT, VERITY, Office, drop_lines, new_office, write_table
 
 TOPICS = ("Earplugs for sleep", "Beetroot for walking", "Oat baths for itch", "Zinc for taste", "Tea for gout")
 
@@ -60,3 +60,19 @@ def test_a_list_cut_in_mid_row_is_refused(office, marker):
 def test_a_whole_list_needs_no_last_line_end(office):
     office.list.write_text(DEMO_LIST.read_text().rstrip("\n"))
     assert "12 rows" in office.match().stderr
+
+
+def test_an_export_that_has_become_a_list_is_not_replaced(office):
+    office.run("export", "--output", adopted := office.folder / "master.txt")
+    office.run("match", "--input", adopted, "--list", "list")
+    office.run("match", "--input", ROOT / "data/search.csv")
+    assert "came from" in office.run("export", "--list", "search", "--output", adopted, expect=3).stderr
+
+
+def test_a_list_that_was_cut_since_its_match_is_not_exported(tmp_path):
+    office, rows = new_office(tmp_path), [("ID", "Title"), *((f"S{n}", f"Tea for gout {n}") for n in range(40))]
+    for kept in (41, 38):
+        said = office.run("match", "--input", write_table(office.list, rows[:kept]), "--no-registry").stderr
+    assert "3 row removed" in said
+    write_table(office.list, rows[:20])
+    assert "cut short" in office.run("export", "--output", tmp_path / "corrected.csv", expect=5).stderr

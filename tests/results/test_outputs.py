@@ -5,7 +5,7 @@ import pytest
 
 import linkage
 from linkage.results.store import rewriting
-from linkage.workspace.layout import Workspace
+from linkage.storage.workspace import Workspace
 from tests.helpers import HOSTILE, SLEEP, VELOTINIB, read_csv, write_table
 
 PROMISED = """

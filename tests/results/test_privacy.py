@@ -5,8 +5,8 @@ import stat
 
 import pytest
 
-from linkage.workspace.audience import audience_of, limit
-from tests.helpers import DEMO_DUMP, DEMO_LIST, NEOADJUVANT, ROOT, new_office, run
+from linkage.storage.audience import audience_of, limit
+from tests.helpers import DEMO_DUMP, DEMO_LIST, NEOADJUVANT, ROOT, append, new_office, run
 
 
 @pytest.fixture(autouse=True)
@@ -63,3 +63,11 @@ def test_another_group_is_not_let_in(tmp_path):
     (path := tmp_path / "links.csv").touch()
     limit(path, group := os.getgid() + 1)
     assert audience_of(path) == (group if os.geteuid() == 0 or group in os.getgroups() else "owner")
+
+
+def test_a_list_that_was_closed_since_its_match_closes_what_is_written_or_set_aside(office):
+    office.list.chmod(0o600)
+    office.run("export", "--output", exported := office.folder / "corrected.txt")
+    append(office.output, "a note")
+    office.match()
+    assert [mode(path) for path in (exported, *office.folder.glob("links.2*.csv"))] == [0o600, 0o600]

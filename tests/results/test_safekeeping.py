@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from linkage.results.safekeeping import back_up, whole_store
-from linkage.workspace.decisions import DecisionStore
-from linkage.workspace.layout import Workspace
+from linkage.decisions.safekeeping import back_up, restored_store
+from linkage.decisions.store import DecisionStore
+from linkage.storage.workspace import Workspace
 from tests.helpers import COHORT_A, COHORT_B, NEOADJUVANT, ROOT, Office, edit
 
 
@@ -55,7 +55,7 @@ def test_a_lost_store_is_restored_with_its_history(decided, lose):
     store = DecisionStore(space.decisions)
     before = store.in_force(), store.undone()
     lose(space.decisions)
-    whole_store(space)
+    restored_store(space)
     assert (store.in_force(), store.undone()) == before
     assert list(map(len, before)) == [1, 1]
 

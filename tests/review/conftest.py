@@ -7,10 +7,10 @@ import requests
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
-from linkage.review.desk import Desk
-from linkage.review.routes import LOOPBACK, create_app
-from linkage.review.secret import secret_of
-from linkage.workspace.layout import Workspace
+from linkage.storage.workspace import Workspace
+from linkage.ui.review.desk import Desk
+from linkage.ui.review.routes import LOOPBACK, create_app
+from linkage.ui.review.secret import secret_of
 
 expect.set_options(timeout=20_000)
 

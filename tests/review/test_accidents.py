@@ -113,3 +113,13 @@ def test_the_secret_is_private_and_outlasts_a_restart(site, visit):
     shows(page, "S103")
     assert site.address == address
     assert stat.S_IMODE((site.office.workspace / "review-secret").stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("typed", ["cChecked with PI.\nNot sure yet", NEOADJUVANT, "ask the PI", "sarah", "2nd arm"])
+def test_a_word_that_begins_with_a_key_decides_nothing(site, visit, typed):
+    page = visit("Ana")
+    page.keyboard.type(typed, delay=20)
+    says(page, "looks like typing")
+    page.wait_for_timeout(500)
+    shows(page, "S103")
+    assert decided(site) == []

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkage.records.reader import read_list
-from linkage.records.spelling import correct_spelling
+from linkage.readers.lists import read_list
+from linkage.readers.spelling import correct_spelling
 from linkage.text.abbreviations import defined_abbreviations
 from linkage.text.criteria import split_criteria
 from linkage.text.normalise import clean, fold

@@ -1,0 +1,63 @@
+"""The groups while they are being formed, and what people allow."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from linkage.groups.group import Group
+from linkage.groups.member import Member, in_order
+
+
+class Partition:
+    """Evidence is judged within the groups that evidence made, so that a person's "same" joins whole groups."""
+
+    def __init__(self, members: Sequence[Member]) -> None:
+        self._whole, self._by_evidence = DisjointSet(members), DisjointSet(members)
+        # Both go by the row that stands for a group.
+        self._groups = {one: Group(one) for one in members}
+        self._apart: defaultdict[Member, list[Member]] = defaultdict(list)
+
+    def keep_apart(self, one: Member, other: Member) -> None:
+        if not self._whole.connected(one, other):
+            self._apart[self._whole[one]].append(other)
+            self._apart[self._whole[other]].append(one)
+
+    def put_together(self, one: Member, other: Member) -> bool:
+        """By a person's word. Says whether that joined them."""
+        return not self._are_parted(one, other) and self._merge(one, other)
+
+    def join(self, one: Member, other: Member) -> None:
+        self._merge(one, other)
+        roots = {self._by_evidence[one], self._by_evidence[other]}
+        self._by_evidence.merge(one, other)
+        for gone in roots - {self._by_evidence[one]}:
+            self._groups[self._by_evidence[one]].take_in(self._groups.pop(gone))
+
+    def is_open(self, one: Member, other: Member) -> bool:
+        """Neither joined yet, nor kept apart by a person."""
+        return not (self._whole.connected(one, other) or self._are_parted(one, other) or self._is_ruled_out(one, other))
+
+    def between(self, one: Member, other: Member) -> frozenset[Member]:
+        """The same for any two rows of the same two groups."""
+        return frozenset((self._whole[one], self._whole[other]))
+
+    def by_evidence(self, one: Member, other: Member) -> tuple[Group, Group]:
+        return self._groups[self._by_evidence[one]], self._groups[self._by_evidence[other]]
+
+    def groups(self) -> list[list[Member]]:
+        return [in_order(group) for group in self._whole.subsets()]
+
+    def _merge(self, one: Member, other: Member) -> bool:
+        roots = self.between(one, other)
+        self._whole.merge(one, other)
+        for gone in roots - {self._whole[one]}:
+            self._apart[self._whole[one]] += self._apart.pop(gone, [])
+        return len(roots) > 1
+
+    def _are_parted(self, one: Member, other: Member) -> bool:
+        return any(self._whole.connected(apart, other) for apart in self._apart.get(self._whole[one], ()))
+
+    def _is_ruled_out(self, one: Member, other: Member) -> bool:
+        first, second = self.by_evidence(one, other)
+        return first.rules_out(second) or second.rules_out(first)

@@ -1,0 +1,33 @@
+"""People's "same" and "different". Each is stored as two decisions, so that each half follows its own row."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from linkage.decisions.store import Action, Decision
+from linkage.groups.member import Member
+from linkage.judge.judge import is_another_trial
+
+
+class Ruling(NamedTuple):
+    """`by` has the person's name and the day."""
+
+    first: Member
+    second: Member
+    is_same: bool
+    by: str
+    has_lapsed: bool = False
+
+
+def rulings_among(halves: Mapping[Decision, Member]) -> list[Ruling]:
+    """The latest first. One lapses when either row has become another trial, and is gone if either has left."""
+    whole = defaultdict(list)
+    for half in sorted(halves, key=lambda half: (half.decided_at, half.pair), reverse=True):
+        whole[half.pair].append((halves[half], half))
+    return [_ruling(both) for both in whole.values() if len(both) == 2]
+
+
+def _ruling(both: Sequence[tuple[Member, Decision]]) -> Ruling:
+    (first, half), (second, _) = sorted(both, key=lambda side: side[0].order)
+    has_lapsed = any(is_another_trial(said.title, member.record.title) for member, said in both)
+    return Ruling(first, second, half.action == Action.SAME, f"{half.decided_by} ({half.decided_at[:10]})", has_lapsed)

@@ -1,0 +1,1 @@
+"""Each job as a short line of calls to the stages."""

@@ -1,0 +1,115 @@
+"""The way of a list: search, judge, decide, group, publish. Only the last stage writes."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from statistics import mode
+
+import msgspec
+
+from linkage.decisions.history import DecisionHistory, histories, owners, sightings
+from linkage.decisions.safekeeping import restored_store
+from linkage.documents.record import Record
+from linkage.institution.learning import SiteOptions
+from linkage.institution.names import Institution
+from linkage.jobs.grouping import ListState, group_lists
+from linkage.jobs.reuse import JudgedRows, judge_rows
+from linkage.judge.candidate import Candidate
+from linkage.judge.institution import weigh_institution
+from linkage.judge.model import JudgeModel, ThresholdsByKind
+from linkage.links.linker import Linker
+from linkage.links.settling import decide_all
+from linkage.readers.lists import RecordList
+from linkage.readers.spelling import correct_spelling
+from linkage.registries.reader import Registry, Snapshot
+from linkage.results.publish import Run, publish_run
+from linkage.results.store import rewriting
+from linkage.results.stored_rows import of_verdicts
+from linkage.settings import Models, command_hint
+from linkage.storage.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+_NOT_LOOKED_UP = "The workspace has no registry, so the row was not looked up."
+
+
+@dataclass(frozen=True)
+class Job:
+    """`origin` has the run's columns that say where the list came from, and how it was read."""
+
+    list_name: str
+    listing: RecordList
+    origin: Mapping[str, str]
+    target_precision: float
+    keep_runs: int
+    started_at: datetime
+    site: SiteOptions
+
+
+def run_job(job: Job, workspace: Workspace, registry: Registry, models: Models) -> None:
+    name, thresholds = job.list_name, JudgeModel.load().thresholds(job.target_precision, registry.snapshot.studies)
+    if registry.snapshot.studies:
+        linker, listing = Linker.of(workspace, registry, models), correct_spelling(job.listing, registry.spellings())
+        judged, facts, site = judge_rows(workspace, name, listing.records, linker, thresholds), linker.facts(), job.site
+    else:
+        listing, facts, site = _not_looked_up(job.listing, workspace), {}, SiteOptions(learn=False)
+        keys = [record.key for record in listing.records]
+        judged = JudgedRows(dict.fromkeys(keys, ""), {}, {key: [] for key in keys})
+    with rewriting(workspace) as results:
+        # Decisions are read under the results' lock, so one that was made while the job ran is in its results.
+        records, store = listing.records, restored_store(workspace)
+        owner_of = owners(records, store.in_force(name))
+        decided = histories(records, list(owner_of))
+        institution, candidates = _with_institution(records, judged.by_text(), thresholds, decided, registry, site)
+        verdicts = of_verdicts(decide_all(records, candidates, thresholds, decided, registry))
+        groups = group_lists(
+            results, store, registry, {name: ListState(records, verdicts, owner_of)}, rows_changed=True
+        )
+        moved = {key: found for key, found in candidates.items() if found != judged.stored.get(key)}
+        facts |= _facts(job, registry.snapshot, thresholds)
+        run = Run(name, listing, judged.work_keys, judged.fresh.keys(), moved, institution, owner_of, verdicts, facts)
+        publish_run(results, registry, run, groups, job.keep_runs)
+    # With each decided row as it looks now, the next run has only a day's edits to see through.
+    store.note_sightings(sightings(records, owner_of))
+
+
+def _not_looked_up(listing: RecordList, workspace: Workspace) -> RecordList:
+    """No row can be linked, and none may be said to have no match."""
+    log.warning(
+        "There is no registry, so the rows are grouped but not linked. Grouping does better with one: it joins rows "
+        "that link to one study, checks their NCT IDs, and knows drugs' other names. `%s` fetches it.",
+        command_hint("sync", workspace.folder),
+    )
+    return replace(listing, records=[replace(one, problem=one.problem or _NOT_LOOKED_UP) for one in listing.records])
+
+
+def _with_institution(
+    records: Sequence[Record],
+    by_text: Mapping[str, list[Candidate]],
+    thresholds: ThresholdsByKind,
+    decided: Mapping[str, DecisionHistory],
+    registry: Registry,
+    site: SiteOptions,
+) -> tuple[Institution, dict[str, list[Candidate]]]:
+    """The rows that are linked without the institution show what it is, and then it counts for all."""
+    first = decide_all(records, by_text, thresholds, decided, registry)
+    confirmed = {key: verdict.nct_id for key, verdict in first.items() if verdict.nct_id}
+    return weigh_institution(records, by_text, confirmed, registry, site)
+
+
+def _facts(job: Job, snapshot: Snapshot, thresholds: ThresholdsByKind) -> dict[str, object]:
+    """Columns of store.runs. The view shows the thresholds of the list's commonest kind of row."""
+    usual = thresholds[mode(record.document.kind for record in job.listing.records)]
+    return {
+        "started_at": job.started_at.replace(tzinfo=None, microsecond=0),
+        "seconds": round((datetime.now(UTC) - job.started_at).total_seconds(), 1),
+        "registry": snapshot.fingerprint,
+        "registry_studies": snapshot.studies,
+        "target_precision": job.target_precision,
+        "thresholds": msgspec.json.encode(thresholds).decode(),
+        "version": version("trial-link"),
+        **{f"{name}_threshold": threshold for name, threshold in asdict(usual).items()},
+        **job.origin,
+    }

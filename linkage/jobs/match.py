@@ -1,0 +1,119 @@
+"""`match`, for the command and for Python: the checks before a run, and its outputs after."""
+
+import json
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from linkage.decisions import safekeeping
+from linkage.errors import InputError
+from linkage.institution.learning import SiteOptions
+from linkage.jobs import guards
+from linkage.jobs.linking import Job, run_job
+from linkage.judge.model import check_target_precision
+from linkage.migrations.workspaces import open_workspace
+from linkage.outputs.destinations import Destination, check_folder_of, dump_files
+from linkage.outputs.tables import check_table_file, links_frame, write_frame
+from linkage.readers.lists import ReadOptions, read_list
+from linkage.registries.build import ingest, open_registry, start_empty
+from linkage.results.store import reading
+from linkage.results.summary import summarise
+from linkage.settings import DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models, default_workspace
+from linkage.storage.damage import DamagedFileError
+from linkage.storage.list_sources import place_of
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    """`links` has one row for each input record. `summary` is what `match --summary` writes as JSON."""
+
+    links: pl.DataFrame
+    summary: dict[str, Any] = field(repr=False)
+
+
+def match(
+    source: str | Path | pl.DataFrame,
+    *,
+    registry: str | Path | None = None,
+    aact: str | Path | None = None,
+    output: str | Path | None = None,
+    workspace: str | Path | None = None,
+    list_name: str | None = None,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    day_first: bool | None = None,
+    target_precision: float = DEFAULT_TARGET_PRECISION,
+    site: str | Sequence[str] | None = None,
+    max_registry_age: int | None = None,
+    allow_shrink: bool = False,
+    keep_runs: int = DEFAULT_KEEP_RUNS,
+    models: Models | None = None,
+    not_site: str | Sequence[str] | None = None,
+    learn_site: bool = True,
+    no_registry: bool = False,
+) -> MatchResult:
+    """Do what `trial-link match` does. Expected failures raise a `TrialLinkError`."""
+    if registry and aact:
+        raise InputError("`registry` and `aact` are two names for one thing. Give one.")
+    aact = registry or aact
+    started_at, source = datetime.now(UTC), source if isinstance(source, pl.DataFrame) else Path(source)
+    path = source if isinstance(source, Path) else None
+    name = list_name or (path.stem if path else "list")
+    check_target_precision(target_precision)
+    institution = SiteOptions(_names(site), _names(not_site), learn_site)
+    folder = Path(workspace or default_workspace())
+    used = [*filter(None, [path]), *(dump_files(Path(aact)) if aact else [])]
+    destination = Destination(Path(output), "match --output", used, folder, path) if output else None
+    if destination:
+        check_folder_of(destination.path)
+        destination.check()
+        check_table_file(destination)
+    options = ReadOptions(encoding=encoding, sheet=sheet, columns=dict(columns or {}), day_first=day_first)
+    listing = read_list(source, options)
+    log.info("Read %s rows (%s). Columns: %s", f"{len(listing.records):,}", listing.form, listing.describe_mapping())
+    origin = (place_of(path, folder) if path else {}) | {"read_options": json.dumps(asdict(options))}
+    job = Job(name, listing, origin, target_precision, max(1, keep_runs), started_at, institution)
+
+    space = open_workspace(folder, create=bool(aact) or no_registry)
+
+    def link(*, verify: bool) -> None:
+        if aact:
+            ingest(space, Path(aact), allow_shrink=allow_shrink, verify=verify)
+        if no_registry and not space.registry.exists():
+            start_empty(space)
+        with open_registry(space) as studies:
+            if studies.snapshot.studies:
+                guards.refuse_old_registry(studies.snapshot, max_registry_age)
+            elif not no_registry:
+                raise InputError(f"The workspace {folder} has no registry yet. {space.how_to_start()}")
+            run_job(job, space, studies, models or Models())
+
+    with space.lock("job"):
+        guards.check_list(space, name, listing, path, is_named=bool(list_name), allow_shrink=allow_shrink)
+        if path:
+            space.admit(name, path)
+        try:
+            link(verify=False)
+        except DamagedFileError as error:
+            if not aact or error.path != space.registry:
+                raise
+            link(verify=True)
+        safekeeping.back_up(space)
+        space.keep_private()
+        with reading(space) as results:
+            result = MatchResult(links_frame(results, name), summarise(results, name))
+        if destination:
+            write_frame(result.links, destination)
+    return result
+
+
+def _names(given: str | Sequence[str] | None) -> list[str]:
+    return list(filter(None, [given] if isinstance(given, str) else given or ()))

@@ -1,0 +1,1 @@
+"""The one answer to "is this the same trial?", which every job asks for."""

@@ -1,0 +1,79 @@
+"""A study that was judged for a record, with all that is needed to explain or decide again without a model."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from linkage.judge.differences.finding import Contrast
+from linkage.judge.evidence import close_reading, titles
+from linkage.judge.evidence.close_reading import READS_DIFFERENTLY
+from linkage.judge.evidence.feature import Evidence
+from linkage.judge.evidence.table import LOCAL
+from linkage.judge.ranker import probabilities
+
+_MOST_WORDS = 0.75
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Only the shortlist has a `text_score`, the log-odds against no match, and `contributions` to the score.
+
+    `declared_as` is the record's own NCT ID, if that leads to this study, and `id_score` its log-odds of being right.
+    Neither score has the institution's worth in it, which is among the contributions.
+    """
+
+    nct_id: str
+    sources: list[str]
+    evidence: Evidence
+    text_score: float | None = None
+    contributions: Evidence = field(default_factory=dict)
+    declared_as: str | None = None
+    title: str | None = None
+    id_score: float | None = None
+    contrast: Contrast = field(default_factory=Contrast)
+
+    @cached_property
+    def institution_worth(self) -> float:
+        return sum(self.contributions.get(feature, 0) for feature in LOCAL)
+
+    @property
+    def score(self) -> float | None:
+        return None if self.text_score is None else self.text_score + self.institution_worth
+
+    @property
+    def id_chance(self) -> float | None:
+        return None if self.id_score is None else float(expit(self.id_score + self.institution_worth))
+
+    @property
+    def differs(self) -> bool:
+        """Where titles share most words, the reranker has learnt which of the rest matter, beyond any list of them."""
+        is_near = self.evidence.get(titles.title_cosine, 0) > _MOST_WORDS
+        reads_differently = is_near and self.evidence.get(close_reading.title_score, 1) < READS_DIFFERENTLY
+        return bool(self.contrast.differences) or reads_differently
+
+    @property
+    def baseline(self) -> float:
+        """The part of the score that no present evidence accounts for."""
+        return (self.score or 0) - sum(self.contributions.values())
+
+    def with_institution(self, evidence: Evidence, worth: Evidence) -> Self:
+        """In the place of whatever the institution counted for before."""
+        own, weights = ({f: v for f, v in one.items() if f not in LOCAL} for one in (self.evidence, self.contributions))
+        return (
+            self if self.text_score is None else replace(self, evidence=own | evidence, contributions=weights | worth)
+        )
+
+
+def best_first(candidates: Sequence[Candidate]) -> list[Candidate]:
+    shortlist = sorted((one for one in candidates if one.score is not None), key=lambda c: (-(c.score or 0), c.nct_id))
+    return shortlist + [one for one in candidates if one.score is None]
+
+
+def chances_of(candidates: Sequence[Candidate], rejected: Collection[str] = ()) -> dict[str, float]:
+    """For the shortlist. A declared ID plays no part."""
+    scored = {c.nct_id: c.score for c in candidates if c.score is not None and c.nct_id not in rejected}
+    return dict(zip(scored, probabilities(np.array(list(scored.values()))).tolist(), strict=True))

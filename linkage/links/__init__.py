@@ -1,0 +1,1 @@
+"""From judged candidates and people's decisions to each row's verdict."""

@@ -1,1 +1,0 @@
-"""From evidence to each candidate's chance of being the trial."""

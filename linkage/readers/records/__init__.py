@@ -1,0 +1,1 @@
+"""From a table to records: which column holds what, and what each cell says."""

@@ -1,0 +1,59 @@
+"""Registry numbers in running text, such as a note or an abstract, and whose they seem to be."""
+
+import re
+from typing import NamedTuple
+
+from linkage.text.identifiers import id_spans, without_ids
+
+NAMES_ANOTHER_TRIAL = re.compile(
+    r"(?i)relate|parent|previous(?!ly)|prior(?! to)|similar|companion|(?<![a-z])(?:best|old)|candidate"
+    r"|(?:main|core|original).?(?:study|trial)"
+)
+_LONGEST_LEAD_IN = 60
+# What a clause says just before a number, or just after it, when that is another trial's.
+_LEAD_IN = re.compile(r"(?:[\w-]+[ :(\[#]+){0,3}$")
+_POINTS_ELSEWHERE = re.compile(
+    NAMES_ANOTHER_TRIAL.pattern
+    + r"|\b(?:see\b|not\b|wrong|replac|supersed|follows|(?:extension|follow.?up|sub.?study) (?:of|to))"
+    + r"|^(?!.*regist).*\b(?:with|from|than) $"
+)
+_IS_ANOTHERS = re.compile(r"(?i)\)? \(?(?:(?:is|was) \w+ )?(?:parent|main|core|original|companion|related|previous)\b")
+_SENTENCE_END = re.compile(r"(?<=[.?!]) (?=[A-Z])|\n")
+_REGISTERS = re.compile(r"(?i)\bregist(?:ered|ration|ry (?:number|id))|\bfunded by\b")
+_TELLS_OF_ITSELF = re.compile(
+    r"(?i)\b(?:this|our|present) (?:\S+ ){0,8}?(?:trial|study)"
+    r"|\bwe (?:\w+ly )?(?:assign|enrol|random|conduct|did|perform)"
+)
+_WORDS_OF_A_LABEL = 5
+
+
+class Mentions(NamedTuple):
+    """The numbers that a text `claims` as its own trial's, and those that it gives only `in_passing`."""
+
+    claimed: str
+    in_passing: str = ""
+
+
+def mentions_in_paper(text: str) -> Mentions:
+    """A sentence claims its number if it registers it, is a bare label, or failing those tells of this trial."""
+    numbered = [one for one in _SENTENCE_END.split(text) if id_spans(one)]
+    labels = [one for one in numbered if len(without_ids(one).split()) <= _WORDS_OF_A_LABEL]
+    claiming = [*filter(_REGISTERS.search, numbered)] or [*filter(_TELLS_OF_ITSELF.search, numbered)]
+    return Mentions(own_numbers("\n".join(claiming + labels)), own_numbers("\n".join(numbered)))
+
+
+def own_numbers(text: str) -> str:
+    """The registry numbers in running text, but for those that it gives as another trial's: "replaces NCT01234560"."""
+    own, anothers_end = [], None
+    for start, end in id_spans(text):
+        lead_in = _LEAD_IN.search(text[max(0, start - _LONGEST_LEAD_IN) : start])
+        is_listed_with_it = anothers_end is not None and text[anothers_end:start].strip(", ") in ("and", "or")
+        if (
+            is_listed_with_it
+            or (lead_in and _POINTS_ELSEWHERE.search(lead_in.group()))
+            or _IS_ANOTHERS.match(text, end)
+        ):
+            anothers_end = end
+        else:
+            own.append(text[start:end])
+    return "; ".join(own)

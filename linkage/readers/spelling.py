@@ -1,0 +1,27 @@
+"""Correcting the spelling of records' titles, unless they are in another language."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from linkage.documents.record import Record, Repair
+from linkage.readers.lists import RecordList
+from linkage.text.language import has_english, is_foreign
+from linkage.text.spelling import Speller
+
+
+def correct_spelling(listing: RecordList, studies_using: Mapping[str, int]) -> RecordList:
+    speller, header = Speller(studies_using), " + ".join(listing.mapping["title"])
+
+    def is_not_english(title: str) -> bool:
+        return is_foreign(title) or (not has_english(title) and speller.is_unknown(title))
+
+    def corrected(record: Record) -> Record:
+        if is_not_english(typed := record.document.title):
+            return replace(record, is_foreign=all(map(is_not_english, record.document.titles)))
+        title = speller.correct(typed)
+        if title == typed:
+            return record
+        repair = Repair(header, "spelling", typed, title)
+        return replace(record, document=replace(record.document, title=title), repairs=(*record.repairs, repair))
+
+    return replace(listing, records=list(map(corrected, listing.records)))

@@ -1,1 +1,0 @@
-"""Files that registries and reference managers export. Each format is a module with one `EXPORT`."""

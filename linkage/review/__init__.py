@@ -1,1 +1,0 @@
-"""Settling doubtful rows, on a web page or in a spreadsheet."""

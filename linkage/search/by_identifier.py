@@ -1,0 +1,39 @@
+"""Studies named by a record's NCT ID or by its other identifiers."""
+
+from collections.abc import Sequence
+
+from linkage.documents.document import Document
+from linkage.documents.record import Record
+from linkage.registries.reader import Registry
+from linkage.text.identifiers import codes_in, nct_ids_in
+
+# A grant number or a drug's code can be shared by hundreds of studies, and then it singles out none.
+_MOST_SHARING = 12
+
+
+def _keys(document: Document) -> set[str]:
+    quoted = (key for text in (*document.titles, document.acronym) for key in codes_in(text))
+    return {*document.identifiers, *document.publications, *quoted}
+
+
+class IdentifierSearch:
+    def __init__(self, registry: Registry, records: Sequence[Record]) -> None:
+        keys = {key for record in records for key in _keys(record.document)}
+        found = registry.query("FROM identifiers SEMI JOIN wanted USING (key) ORDER BY nct_id", keys).to_pylist()
+        self._studies_with: dict[str, list[str]] = {}
+        for row in found:
+            if row["shared_by"] <= _MOST_SHARING:
+                self._studies_with.setdefault(row["key"], []).append(row["nct_id"])
+        named = {declared.nct_id for record in records for declared in record.declared}
+        named |= {nct_id for record in records for nct_id in nct_ids_in(record.title)}
+        self._current = registry.current_ids(named)
+
+    def by_other_identifiers(self, document: Document) -> list[str]:
+        quoted = [self._current[nct_id] for nct_id in nct_ids_in(document.title) if nct_id in self._current]
+        return quoted + [nct_id for key in sorted(_keys(document)) for nct_id in self._studies_with.get(key, [])]
+
+    def declared(self, record: Record) -> dict[str, str]:
+        """The studies that the record's own NCT IDs lead to, each with the first ID that does."""
+        return {
+            self._current[one.nct_id]: one.nct_id for one in reversed(record.declared) if one.nct_id in self._current
+        }

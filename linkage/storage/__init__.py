@@ -1,0 +1,1 @@
+"""The workspace on disk: its files, its locks and its databases."""

@@ -1,0 +1,1 @@
+"""The commands, the review page, the spreadsheets and the report."""

@@ -1,0 +1,35 @@
+"""A document's fields as people are shown them, in `explain` and on the review page."""
+
+from linkage.documents.document import Document
+from linkage.text.normalise import one_line
+
+_LONGEST = 400
+# These say what the trial is, so their words are set against each other.
+DESCRIBING = ("Title", "Short title", "Acronym", "Conditions", "Interventions")
+
+
+def fields_beside(first: Document, second: Document) -> list[tuple[str, str, str]]:
+    """Each field's name and its two values, where either document has one."""
+    mine, theirs = _fields(first), _fields(second)
+    return [(name, mine[name], theirs[name]) for name in mine if mine[name] or theirs[name]]
+
+
+def _fields(document: Document) -> dict[str, str]:
+    title = document.title or document.short_title
+    facts = {
+        "Acronym": document.acronym,
+        "Conditions": "; ".join(document.conditions),
+        "Interventions": "; ".join(document.interventions),
+        "Sponsor": document.sponsor,
+        "Identifiers": ", ".join(document.identifiers + document.publications * (not document.nct_id)),
+        "Phase": "/".join(filter(str.isdigit, document.phase)),
+        "Start": document.start_date,
+        "Enrolment": document.enrollment,
+        "Investigator": "; ".join(document.investigators),
+        "Published": document.published,
+        "Primary outcomes": document.primary_outcomes,
+        "Summary": document.prose,
+    }
+    texts = {name: one_line(str(fact or "")) for name, fact in facts.items()}
+    shortened = {name: text[:_LONGEST] + "…" * (len(text) > _LONGEST) for name, text in texts.items()}
+    return {"Title": title, "Short title": document.short_title * (document.short_title != title)} | shortened

@@ -1,0 +1,74 @@
+"""One self-contained HTML page about a list."""
+
+import re
+import tomllib
+from collections import Counter
+from datetime import UTC, datetime
+from importlib import resources
+from typing import Any
+
+import jinja2
+
+from linkage.errors import InputError
+from linkage.evaluation.metrics import share
+from linkage.outcomes import CAUTION
+from linkage.outputs.destinations import Destination
+from linkage.results.store import Results
+from linkage.results.summary import summarise
+from linkage.storage.database import sql
+
+_BINS = 20
+_MOST_LISTED = 1_000
+_LABELS = tomllib.loads(resources.files(__package__).joinpath("labels.toml").read_text("utf-8"))
+_REGISTRY_CODE = re.compile(r"[A-Z]{4,}(?:_[A-Z]+)*")
+
+
+def write_report(results: Results, list_name: str, output: Destination) -> None:
+    if output.suffix not in (".html", ".htm"):
+        raise InputError(f"The report's name must end in .html, unlike {output}.")
+
+    def listed(query: str) -> list[dict[str, Any]]:
+        return results.rows(query, list_name)
+
+    spread = [{"linked": 0, "review": 0, "no_match": 0} for _ in range(_BINS)]
+    for link in results.rows("SELECT decision, probability FROM links WHERE list_name = ?", list_name):
+        spread[min(_BINS - 1, int((link["probability"] or 0) * _BINS))][link["decision"]] += 1
+    verdicts = listed("FROM outcome_verdicts WHERE list_name = ? AND registry_date IS NOT NULL")
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("linkage.ui.report"), autoescape=True, trim_blocks=True
+    )
+    environment.filters["in_words"] = _in_words
+    page = environment.get_template("report.html").render(
+        summary=summarise(results, list_name),
+        ids={row["outcome"]: row["records"] for row in listed(sql("results/id_outcomes"))},
+        spread=spread,
+        conflicts=listed("FROM links WHERE list_name = ? AND id_status = 'conflict' ORDER BY decision <> 'review'"),
+        shared=listed(f"FROM ({sql('queries/same-trial')}) WHERE list_name = ?"),
+        missing=listed("FROM missing_trials WHERE list_name = ?"),
+        settled=len(
+            listed("SELECT 1 FROM links WHERE list_name = ? AND decided_by <> 'model' AND decision <> 'review'")
+        ),
+        spot_check=share([bool(row["was_right"]) for row in listed(sql("results/spot_checks"))]),
+        made_at=datetime.now(UTC).strftime("%Y-%m-%d %H:%M"),
+        labels=_LABELS,
+        changes=listed("FROM changes WHERE list_name = ? AND is_latest"),
+        finding_kinds=dict(
+            results.frame(
+                sql("results/count_kinds").format(column="kind", view="outcome_findings", test="true"), list_name
+            ).rows()
+        ),
+        findings=listed(sql("results/primary_findings")),
+        verdict_counts=Counter(row["verdict"] for row in verdicts),
+        verdicts=sorted(verdicts, key=lambda row: list(_LABELS["verdicts"]).index(row["verdict"])),
+        caution=CAUTION,
+        most_listed=_MOST_LISTED,
+    )
+    with output.writing() as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+def _in_words(cell: object) -> object:
+    """For a cell that may hold a decision, or a status as the registry spells it."""
+    if isinstance(cell, str) and _REGISTRY_CODE.fullmatch(cell):
+        return cell.replace("_", " ").capitalize()
+    return _LABELS["decisions"].get(cell, cell)

@@ -1,0 +1,121 @@
+"""What the review page may ask of its server."""
+
+import secrets
+import threading
+from dataclasses import fields
+from typing import Any
+
+from flask import Flask, Response, abort, jsonify, request
+
+from linkage.decisions.store import ON_A_PAIR, ON_ONE_ROW, Action
+from linkage.errors import InputError, TrialLinkError
+from linkage.ui.review import showing
+from linkage.ui.review.browsing import Filter, browse
+from linkage.ui.review.desk import Answer, Desk, StaleError
+from linkage.ui.review.pairs import PairDesk
+from linkage.ui.review.secret import require_secret
+
+LOOPBACK = "127.0.0.1"
+_LONGEST_QUERY = 500
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class _Api:
+    def __init__(self, desk: Desk, suggested_name: str) -> None:
+        self._desk, self._board, self._suggested_name = desk, desk.board, suggested_name
+        # Rows are numbered afresh at each start, so a page left open from an earlier one must not decide.
+        self.sitting = secrets.token_hex(8)
+        self._pairs = PairDesk(desk)
+
+    def start(self) -> dict[str, Any]:
+        return {"sitting": self.sitting, "suggested_name": self._suggested_name}
+
+    def rows(self) -> dict[str, Any]:
+        given = {
+            one.name: request.args[one.name][:_LONGEST_QUERY] for one in fields(Filter) if one.name in request.args
+        }
+        found, latest = browse(self._board, Filter(**given), request.args.get("at", type=int)), None
+        if own := self._desk.latest(request.args.get("by", "")):
+            latest = {"record_id": own[0].record.record_id, "decided_at": own[1].decided_at}
+        return found | {"latest": latest}
+
+    def row(self, number: int) -> dict[str, Any]:
+        return showing.show(self._board, number, request.args.get("study", ""))
+
+    def search(self) -> list[dict[str, Any]]:
+        return showing.search(self._board.registry, request.args.get("q", "")[:_LONGEST_QUERY])
+
+    def decide(self, number: int) -> dict[str, Any]:
+        sent = _sent()
+        if sent.get("action") not in ON_ONE_ROW:
+            abort(400)
+        texts = {name: str(sent.get(name) or "") for name in ("nct_id", "by", "note", "study_version")}
+        version, is_spot_check = sent.get("version"), bool(sent.get("spot_check"))
+        answer = Answer(action=Action(sent["action"]), version=version, is_spot_check=is_spot_check, **texts)
+        return self._desk.decide(number, answer)
+
+    def undo(self) -> dict[str, Any]:
+        return self._desk.undo(*(str(_sent().get(name) or "") for name in ("by", "decided_at")))
+
+    def pairs(self) -> dict[str, Any]:
+        return self._pairs.show(request.args.get("after", ""), request.args.get("by", ""))
+
+    def decide_pair(self) -> dict[str, Any]:
+        pair, action, by, note = (str(_sent().get(name) or "") for name in ("pair", "action", "by", "note"))
+        self._pairs.decide(pair, Action(action) if action in ON_A_PAIR else abort(400), by, note)
+        return {}
+
+    def undo_pair(self) -> dict[str, Any]:
+        return self._pairs.undo(*(str(_sent().get(name) or "") for name in ("pair", "by")))
+
+
+def _sent() -> dict[str, Any]:
+    sent = request.get_json() if request.data else {}
+    return sent if isinstance(sent, dict) else abort(400)
+
+
+def create_app(desk: Desk, secret: str, suggested_name: str) -> Flask:
+    app, api, one_at_a_time = Flask(__name__), _Api(desk, suggested_name), threading.Lock()
+    app.config |= {"TRUSTED_HOSTS": [LOOPBACK, "localhost"], "MAX_CONTENT_LENGTH": 100_000}
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    require_secret(app, secret)
+
+    @app.before_request
+    def refuse_other_pages() -> None:
+        own = request.host_url.rstrip("/")
+        if request.headers.get("Origin", own if request.method == "GET" else None) != own:
+            abort(403)
+        if request.headers.get("X-Sitting", api.sitting if request.method == "GET" else None) != api.sitting:
+            raise InputError("The review server was restarted. Reload this page.")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    def add_route(method: str, path: str, action: Any) -> None:
+        def answer(**arguments: int) -> Response:
+            with one_at_a_time:
+                desk.board.refresh()
+                return jsonify(action(**arguments))
+
+        app.add_url_rule(f"/api/{path}", action.__name__, answer, methods=[method])
+
+    app.add_url_rule("/", "page", lambda: app.send_static_file("review.html"))
+    app.add_url_rule("/pairs", "page_of_pairs", lambda: app.send_static_file("pairs.html"))
+    for action in (api.start, api.rows, api.search, api.pairs):
+        add_route("GET", action.__name__, action)
+    add_route("GET", "rows/<int:number>", api.row)
+    add_route("POST", "rows/<int:number>", api.decide)
+    add_route("POST", "undo", api.undo)
+    add_route("POST", "pairs", api.decide_pair)
+    add_route("POST", "pairs/undo", api.undo_pair)
+    app.register_error_handler(
+        TrialLinkError, lambda error: (jsonify(error=str(error), is_stale=isinstance(error, StaleError)), 422)
+    )
+    return app

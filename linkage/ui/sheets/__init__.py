@@ -1,0 +1,1 @@
+"""Decisions and the review queue as files that people exchange."""

@@ -1,1 +1,0 @@
-"""Files on disk: where they lie, how they are replaced, and people's decisions."""
