@@ -4,7 +4,10 @@ import polars as pl
 import pytest
 
 import linkage
+from linkage.judge.judge import is_another_trial
 from linkage.readers.lists import read_list
+from linkage.readers.records.kinds import review_sign
+from linkage.readers.records.mentions import mentions_in_paper
 from tests.helpers import DEMO_DUMP, DEMO_LIST, ROOT, VERITY, write_table
 
 MUSIC = "NCT98328089"
@@ -26,8 +29,11 @@ def links_of(office, rows):
         ({"Author": "NCT98126834", "Journal": "https://clinicaltrials.gov/show/NCT98126834", "Year": "2020"}, "trial"),
         ({"Journal": "Tea and Health"}, "paper"),
         ({"Abstract": "We gave tea. Results: pain fell (p = 0.01)."}, "paper"),
-        ({"Author": "Ng A; Li B", "Year": "2020"}, "paper"),
-        ({"Author": "Ng A", "Abstract": "We gave tea.", "Year": "2020"}, "paper"),
+        ({"Author": "Ng A; Li B; Wu C", "Year": "2020"}, "paper"),
+        ({"Author": "Ng A, Li B, Wu C", "Year": "2020"}, "paper"),
+        ({"Author": "Ng et al.", "Year": "2020"}, "paper"),
+        ({"Author": "Ng A; Li B", "Year": "2020", "Description": "A local study."}, "trial"),
+        ({"Author": "Nct,", "Journal": "https://clinicaltrials.gov/show/NCT98126834"}, "trial"),
     ],
 )
 def test_the_cells_decide_and_not_the_columns(cells, kind):
@@ -87,3 +93,38 @@ def test_python_takes_the_registry_by_the_commands_name(tmp_path):
     assert linkage.match(DEMO_LIST, registry=DEMO_DUMP, workspace=tmp_path / "space").summary["registry_studies"] == 20
     with pytest.raises(linkage.TrialLinkError, match="Give one"):
         linkage.match(DEMO_LIST, registry=DEMO_DUMP, aact=DEMO_DUMP, workspace=tmp_path / "space")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_claimed"),
+    [
+        ("This trial enrolled people not previously treated ({}).", True),
+        ("This trial enrolled adults over 18 years old ({}).", True),
+        ("Trial registration: ClinicalTrials.gov, see {}.", True),
+        ("Pain was a key end point (ClinicalTrials.gov identifier: {}).", True),
+        ("Our trial contradicts an earlier trial ({}).", False),
+        ("Unlike a large registered trial ({}) we found benefit.", False),
+        ("Replaces {}.", False),
+    ],
+)
+def test_no_wording_throws_a_papers_number_away(sentence, is_claimed):
+    assert mentions_in_paper(f"We gave tea. {sentence.format(MUSIC)}") == (MUSIC * is_claimed, MUSIC)
+
+
+@pytest.mark.parametrize(
+    ("title", "abstract", "is_review"),
+    [
+        ("Tea for gout", "Electronic databases were searched. Six trials were pooled.", True),
+        ("Tea for gout: where are we now?", "Here we summarise recent evidence.", True),
+        ("Tea for gout: a Cochrane review", "", True),
+        ("Tea for gout: a Bayesian meta-analysis", "", True),
+        ("A review of medication in care homes: a randomized controlled trial", "", False),
+    ],
+)
+def test_signs_of_a_review(title, abstract, is_review):
+    assert bool(review_sign(title, abstract, "")) == is_review
+
+
+@pytest.mark.parametrize("spelt", ["sub-study", "substudy", "sub study"])
+def test_a_sub_study_however_spelt(spelt):
+    assert is_another_trial("Tea for gout in adults with diabetes", f"Tea for gout in adults with diabetes: a {spelt}")

@@ -112,14 +112,14 @@ def test_each_database_has_its_own_tags(tmp_path, tags, identifiers):
     ],
 )
 def test_each_librarys_columns(tmp_path, header):
-    row = f"{TEA},Journal of Tea and Health,Varley P,2020,We gave tea.,ISRCTN90440869"
+    row = f"{TEA},Journal of Tea and Health,Varley P,2020,We served tea.,ISRCTN90440869"
     (record,) = read(tmp_path, f"{header}\n{row}\n")
     trial = record.document
     assert (trial.titles, *trial.investigators, trial.published, trial.abstract) == (
         [TEA],
         "Varley P",
         2020,
-        "We gave tea.",
+        "We served tea.",
     )
     assert record.numbers == ("ISRCTN90440869",)
 

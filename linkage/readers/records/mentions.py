@@ -1,6 +1,7 @@
 """Registry numbers in running text, such as a note or an abstract, and whose they seem to be."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from linkage.text.identifiers import id_spans, without_ids
@@ -19,7 +20,11 @@ _POINTS_ELSEWHERE = re.compile(
 )
 _IS_ANOTHERS = re.compile(r"(?i)\)? \(?(?:(?:is|was) \w+ )?(?:parent|main|core|original|companion|related|previous)\b")
 _SENTENCE_END = re.compile(r"(?<=[.?!]) (?=[A-Z])|\n")
-_REGISTERS = re.compile(r"(?i)\bregist(?:ered|ration|ry (?:number|id))|\bfunded by\b")
+_REGISTERS = re.compile(r"(?i)\bregist(?:ered|ration|ry (?:number|id))|\bfunded by\b|clinicaltrials\. ?gov|identifier")
+_TELLS_OF_ANOTHER = re.compile(
+    r"(?i)\b(?:earlier|previous|previously|prior|another|other|parent|companion|similar|unlike|like|on the) "
+    r"(?:\S+ ){0,3}(?:trial|study)\b|\bet al\b"
+)
 _TELLS_OF_ITSELF = re.compile(
     r"(?i)\b(?:this|our|present) (?:\S+ ){0,8}?(?:trial|study)"
     r"|\bwe (?:\w+ly )?(?:assign|enrol|random|conduct|did|perform)"
@@ -35,11 +40,19 @@ class Mentions(NamedTuple):
 
 
 def mentions_in_paper(text: str) -> Mentions:
-    """A sentence claims its number if it registers it, is a bare label, or failing those tells of this trial."""
+    """A sentence claims its number if it registers it, is a bare label, or failing those tells of this trial.
+
+    No wording throws a number away: the judge decides whether one in passing is the paper's own.
+    """
     numbered = [one for one in _SENTENCE_END.split(text) if id_spans(one)]
-    labels = [one for one in numbered if len(without_ids(one).split()) <= _WORDS_OF_A_LABEL]
-    claiming = [*filter(_REGISTERS.search, numbered)] or [*filter(_TELLS_OF_ITSELF.search, numbered)]
-    return Mentions(own_numbers("\n".join(claiming + labels)), own_numbers("\n".join(numbered)))
+    own = [one for one in numbered if not _TELLS_OF_ANOTHER.search(one, 0, id_spans(one)[0][0])]
+    labels = [one for one in own if len(without_ids(one).split()) <= _WORDS_OF_A_LABEL and own_numbers(one)]
+    claiming = [*filter(_REGISTERS.search, own)] or [*filter(_TELLS_OF_ITSELF.search, own)]
+    return Mentions(*map(_numbers_of, (claiming + labels, numbered)))
+
+
+def _numbers_of(sentences: Sequence[str]) -> str:
+    return "; ".join(one[start:end] for one in sentences for start, end in id_spans(one))
 
 
 def own_numbers(text: str) -> str:
