@@ -16,6 +16,8 @@ from linkage.judge.evidence.table import LOCAL
 from linkage.judge.ranker import probabilities
 
 _MOST_WORDS = 0.75
+# A wrong ID is often that of another of the institution's trials, so for an ID a gain counts only this much.
+_SHARE_OF_GAIN_FOR_IDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ class Candidate:
 
     @property
     def id_chance(self) -> float | None:
-        return None if self.id_score is None else float(expit(self.id_score + self.institution_worth))
+        worth = min(self.institution_worth, _SHARE_OF_GAIN_FOR_IDS * self.institution_worth)
+        return None if self.id_score is None else float(expit(self.id_score + worth))
 
     @property
     def differs(self) -> bool:

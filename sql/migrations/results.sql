@@ -10,7 +10,7 @@ FROM (
 
 -- The institution's worth was added into both scores. Format 1 confirmed an ID by the chance of its text alone.
 UPDATE store.candidates c SET text_score = score - worth,
-    id_score = if(declared_as IS NULL, NULL, ln(chance / (1 - chance)) - worth)
+    id_score = if(declared_as IS NULL, NULL, ln(chance / (1 - chance)) - least(worth, worth / 2))
 FROM (
     SELECT list_name, record_key, nct_id, least(greatest(coalesce(id_chance, probability), 1e-9), 1 - 1e-9) AS chance,
         coalesce(list_sum([

@@ -5,7 +5,10 @@ import json
 import random
 
 import pytest
+from scipy.special import expit
 
+from linkage.judge.candidate import Candidate
+from linkage.judge.evidence.table import LOCAL
 from tests.conftest import DISEASES, TREATMENTS
 from tests.helpers import Office, copy_office, write_dump, write_table
 
@@ -120,3 +123,9 @@ def test_it_adds_nothing_to_a_study_that_differs(centre):
     assert (best["nct_id"], best["evidence"]["site_listed"]) == (nct(46), 1)
     assert "site_listed" not in best["contributions"]
     assert centre.links()["X"]["nct_id"] is None
+
+
+@pytest.mark.parametrize(("worth", "counted"), [(2, 1), (-2, -2)])
+def test_the_institution_vouches_less_for_an_id_than_for_a_text(worth, counted):
+    study = Candidate("NCT98126834", [], {}, text_score=0, id_score=0).with_institution({}, {LOCAL[0]: worth})
+    assert (study.score, study.id_chance) == (worth, pytest.approx(expit(counted)))
