@@ -15,7 +15,7 @@ DISEASES = ("Asthma", "Migraine", "Psoriasis", "Epilepsy", "Glaucoma", "Gout")
 ITEMS = ("aged 18 years or over", "able to give consent", "no prior therapy", "adequate organ function", "not pregnant")
 _FORMS = ("A Study of {} in {}", "{} Versus Placebo for Severe {}", "Low-dose {} after {}: a randomised trial")
 TITLES = [form.format(drug, disease) for form in _FORMS for drug in DRUGS for disease in DISEASES]
-DAMAGE = ("none", "stray quotes", "broken title", "broken criteria", "whole by chance", "furniture", "quoted")
+DAMAGE = ("none", "stray quotes", "broken title", "broken criteria", "whole by chance", "asides", "quoted")
 _OPTIONAL = ("NCT ID", "Status", "Sponsor", "Eligibility Criteria", "Enrollment")
 _SECOND_HEADER = {"Study Number": "study_id", "Title": "official_title", "Enrollment": "(patients)"}
 
@@ -25,7 +25,7 @@ class Generated:
     damage: str
     text: str
     rows: dict[int, list[str]]  # by the line that each starts on
-    furniture: int
+    asides: int
 
 
 def generate(seed, titles=TITLES):
@@ -37,7 +37,7 @@ def generate(seed, titles=TITLES):
     _damage(chance, damage, rows, layout, delimiter)
     cells = [[row[name] for name in layout] for row in rows]
     parts = [(_written(row, delimiter, damage == "quoted"), row) for row in cells]
-    if damage == "furniture" or chance.random() < 0.2:
+    if damage == "asides" or chance.random() < 0.2:
         _furnish(chance, parts, layout, delimiter)
     starts, line = {}, 2
     for text, row in parts:
@@ -64,7 +64,7 @@ def judge(table):
             kinds = {repair.kind for row in own for repair in row.repairs} - {"set_aside"}
             outcomes["wrong, listed" if kinds else "wrong, silent"] += 1
     listed = sum(repair.kind == "set_aside" for row in read for repair in row.repairs)
-    return outcomes + Counter({"furniture missed or invented": abs(table.furniture - listed)})
+    return outcomes + Counter({"asides missed or invented": abs(table.asides - listed)})
 
 
 def _layout(chance, damage):

@@ -30,8 +30,8 @@ def repairs_of(listing, kind):
 def test_no_generated_row_goes_wrong_without_a_flag(damage):
     seeds = range(DAMAGE.index(damage), 280, len(DAMAGE))
     outcomes = sum((judge(generate(seed)) for seed in seeds), Counter())
-    assert (outcomes["wrong, silent"], outcomes["furniture missed or invented"]) == (0, 0)
-    assert outcomes["right"] >= (1 if damage in ("none", "furniture") else 0.95) * outcomes.total()
+    assert (outcomes["wrong, silent"], outcomes["asides missed or invented"]) == (0, 0)
+    assert outcomes["right"] >= (1 if damage in ("none", "asides") else 0.95) * outcomes.total()
 
 
 def test_stray_quotes_swallow_no_rows(tmp_path):
