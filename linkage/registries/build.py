@@ -143,8 +143,10 @@ def drafting(workspace: Workspace, previous: Snapshot | None) -> Iterator[tuple[
 
 def set_aside_due(connection: Connection, folder: Path, only: Collection[str] | None = None) -> None:
     """Make a view `due_<table>` of the staged studies that are new or changed, and take those out of the draft."""
-    hashed = " UNION ALL ".join(map(row_hashes, TABLES))
-    connection.execute(f"CREATE TEMP VIEW staged_rows AS {hashed}")
+    # One file at a time, since each one that is open holds large buffers.
+    connection.execute("CREATE TEMP TABLE staged_rows (nct_id VARCHAR, row_hash UBIGINT)")
+    for name in TABLES:
+        connection.execute(sql("registry/hash_table").format(rows=row_hashes(name)))
     # DuckDB takes a text file for a small table, and would hold all of it in memory to join it.
     connection.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
     connection.execute(sql("registry/due"))
