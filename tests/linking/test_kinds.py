@@ -128,3 +128,9 @@ def test_signs_of_a_review(title, abstract, is_review):
 @pytest.mark.parametrize("spelt", ["sub-study", "substudy", "sub study"])
 def test_a_sub_study_however_spelt(spelt):
     assert is_another_trial("Tea for gout in adults with diabetes", f"Tea for gout in adults with diabetes: a {spelt}")
+
+
+@pytest.mark.parametrize(("joint", "is_claimed"), [("and extends the parent trial", False), ("and as", True)])
+def test_a_sentence_may_claim_one_number_and_cite_another(joint, is_claimed):
+    claimed = mentions_in_paper(f"This trial is registered as ISRCTN90440869 {joint} {MUSIC}.").claimed
+    assert claimed == "ISRCTN90440869" + f"; {MUSIC}" * is_claimed

@@ -1,7 +1,6 @@
 """Registry numbers in running text, such as a note or an abstract, and whose they seem to be."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from linkage.text.identifiers import id_spans, without_ids
@@ -48,11 +47,15 @@ def mentions_in_paper(text: str) -> Mentions:
     own = [one for one in numbered if not _TELLS_OF_ANOTHER.search(one, 0, id_spans(one)[0][0])]
     labels = [one for one in own if len(without_ids(one).split()) <= _WORDS_OF_A_LABEL and own_numbers(one)]
     claiming = [*filter(_REGISTERS.search, own)] or [*filter(_TELLS_OF_ITSELF.search, own)]
-    return Mentions(*map(_numbers_of, (claiming + labels, numbered)))
+    claimed = (number for one in claiming + labels for number in _claimed_in(one))
+    return Mentions("; ".join(claimed), "; ".join(one[start:end] for one in numbered for start, end in id_spans(one)))
 
 
-def _numbers_of(sentences: Sequence[str]) -> str:
-    return "; ".join(one[start:end] for one in sentences for start, end in id_spans(one))
+def _claimed_in(sentence: str) -> list[str]:
+    """Its first number, and later ones that it does not give as another trial's."""
+    first, *later = (sentence[start:end] for start, end in id_spans(sentence))
+    own = own_numbers(sentence).split("; ")
+    return [first, *(number for number in later if number in own)]
 
 
 def own_numbers(text: str) -> str:
