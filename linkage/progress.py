@@ -3,7 +3,8 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import TypeVar
@@ -13,6 +14,7 @@ import click
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+U = TypeVar("U")
 _SECONDS_BEFORE_A_BAR, _SECONDS_BETWEEN_LINES = 1, 60
 
 
@@ -43,3 +45,14 @@ def in_batches(label: str, items: Sequence[T], size: int) -> Iterator[Sequence[T
         for start in range(0, len(items), size):
             yield items[start : start + size]
             advance(min(size, len(items) - start))
+
+
+def one_ahead(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+    """Like `map`, but a second thread works on the next item while the caller has this one."""
+    with ThreadPoolExecutor(1) as worker:
+        waiting: list[Future[U]] = []
+        for item in items:
+            waiting.append(worker.submit(work, item))
+            if len(waiting) > 1:
+                yield waiting.pop(0).result()
+        yield from (last.result() for last in waiting)

@@ -53,6 +53,7 @@ class Document:
 
     Only a study has an `nct_id`. The one that a row gives is in its record, since this text is what checks it.
     A paper's `investigators` are its authors, and `published` is its year. `publications` are PMIDs and DOIs.
+    `spelt_out` is the title in whole words, if it has shorthand.
     """
 
     kind: Kind = Kind.TRIAL
@@ -60,6 +61,7 @@ class Document:
     title: str = ""
     short_title: str = ""
     other_titles: tuple[str, ...] = ()
+    spelt_out: str = ""
     acronym: str = ""
     identifiers: tuple[str, ...] = ()
     publications: tuple[str, ...] = ()
@@ -93,7 +95,7 @@ class Document:
     @property
     def titles(self) -> list[str]:
         """Those to match on, the main one first."""
-        titles = (self.title, self.short_title, *self.other_titles)
+        titles = (self.title, self.short_title, *self.other_titles, self.spelt_out)
         return list(dict.fromkeys(title for title in titles if title and not title.lower().startswith(WITHHELD)))
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from linkage.text.glossary import shipped_glossary
+from linkage.text.shorthand import with_lay_words
 from linkage.text.words import stem, words
 
 _MOSTLY = 0.5
@@ -40,6 +41,11 @@ class Lexicon:
 
     def spelt_out(self, abbreviation: str) -> list[str]:
         return self.terms(shipped_glossary().long_form(abbreviation, set()) or "")
+
+    def meanings(self, term: str) -> list[list[str]]:
+        """All that it may be short for, or the lay word for."""
+        longs = with_lay_words().by_stems.get((term,), [])
+        return [[self.term_of_stem(one) for one in long] for long in longs]
 
     @cached_property
     def names_of(self) -> dict[str, list[str]]:

@@ -28,7 +28,7 @@ def compare_rows(members: Sequence[Member], judge: Judge) -> Likenesses:
     # Rows with one title ask one question, and each asking reads them all.
     nearest = cache(lambda weights: search.search(dict(weights), _NEIGHBOURS))
     queries = ((at, word_queries(one.wording, judge.lexicon)[0]) for at, one in enumerate(members) if not one.nct_id)
-    hits = ((at, hit) for at, query in queries for hit in nearest(frozenset(query.weights.items())) if hit != at)
+    hits = ((at, hit) for at, query in queries for hit in nearest(frozenset(query.items())) if hit != at)
     judged = judge.compare(documents, profiles, sorted({(min(two), max(two)) for two in hits}), WORTH_A_LOOK)
     return {(members[first].key, members[second].key): likeness for first, second, likeness in judged}
 

@@ -11,6 +11,7 @@ import msgspec
 
 from linkage.decisions.history import DecisionHistory, histories, owners, sightings
 from linkage.decisions.safekeeping import restored_store
+from linkage.decisions.store import DecisionStore
 from linkage.documents.record import Record
 from linkage.institution.learning import SiteOptions
 from linkage.institution.names import Institution
@@ -24,11 +25,15 @@ from linkage.links.settling import decide_all
 from linkage.readers.lists import RecordList
 from linkage.readers.spelling import correct_spelling
 from linkage.registries.reader import Registry, Snapshot
-from linkage.results.publish import Run, publish_run
-from linkage.results.store import rewriting
+from linkage.results.publish import Run, publish_run, repeat_run
+from linkage.results.store import Results, reading, rewriting
 from linkage.results.stored_rows import of_verdicts
 from linkage.settings import Models, command_hint
+from linkage.storage import results_file
+from linkage.storage.code_version import code_version
 from linkage.storage.workspace import Workspace
+from linkage.text.normalise import digest
+from linkage.text.shorthand import Shorthand
 
 log = logging.getLogger(__name__)
 
@@ -46,12 +51,17 @@ class Job:
     keep_runs: int
     started_at: datetime
     site: SiteOptions
+    shorthand: Shorthand
 
 
 def run_job(job: Job, workspace: Workspace, registry: Registry, models: Models) -> None:
     name, thresholds = job.list_name, JudgeModel.load().thresholds(job.target_precision, registry.snapshot.studies)
-    if registry.snapshot.studies:
-        linker, listing = Linker.of(workspace, registry, models), correct_spelling(job.listing, registry.spellings())
+    linker = Linker.of(workspace, registry, models) if registry.snapshot.studies else None
+    inputs = _inputs_key(job, registry.snapshot, linker)
+    if linker and _has_repeated(job, workspace, inputs, _facts(job, registry.snapshot, thresholds)):
+        return
+    if linker:
+        listing = correct_spelling(job.listing, registry.spellings(), job.shorthand)
         judged, facts, site = judge_rows(workspace, name, listing.records, linker, thresholds), linker.facts(), job.site
     else:
         listing, facts, site = _not_looked_up(job.listing, workspace), {}, SiteOptions(learn=False)
@@ -68,11 +78,44 @@ def run_job(job: Job, workspace: Workspace, registry: Registry, models: Models) 
             results, store, registry, {name: ListState(records, verdicts, owner_of)}, rows_changed=True
         )
         moved = {key: found for key, found in candidates.items() if found != judged.stored.get(key)}
-        facts |= _facts(job, registry.snapshot, thresholds)
+        facts |= _facts(job, registry.snapshot, thresholds) | {"inputs_key": _with_decisions(inputs, store)}
         run = Run(name, listing, judged.work_keys, judged.fresh.keys(), moved, institution, owner_of, verdicts, facts)
         publish_run(results, registry, run, groups, job.keep_runs)
     # With each decided row as it looks now, the next run has only a day's edits to see through.
     store.note_sightings(sightings(records, owner_of))
+
+
+def _inputs_key(job: Job, snapshot: Snapshot, linker: Linker | None) -> str:
+    listed = msgspec.json.encode([job.listing.records, job.listing.headers, job.listing.mapping, job.listing.shape])
+    registry = snapshot.fingerprint, snapshot.snapshot_date
+    return digest(
+        code_version(),
+        listed,
+        registry,
+        linker and linker.identity,
+        job.target_precision,
+        job.site,
+        job.shorthand.meanings,
+    )
+
+
+def _with_decisions(inputs: str, store: DecisionStore) -> str:
+    """Those on any list, since groups span them all."""
+    return digest(inputs, [replace(one, last_seen="") for one in (*store.history(), *store.undone())])
+
+
+def _has_repeated(job: Job, workspace: Workspace, inputs: str, facts: Mapping[str, object]) -> bool:
+    """If nothing has changed since the list's last run, this one is only noted."""
+    if not workspace.results.exists():
+        return False
+    with workspace.lock("results", wait=True):
+        with reading(workspace) as results:
+            last = results.latest_run(job.list_name) or {}
+        if last.get("inputs_key") != _with_decisions(inputs, restored_store(workspace)):
+            return False
+        with results_file.copied(workspace.results) as draft:
+            repeat_run(Results(draft), job.list_name, facts, job.keep_runs)
+    return True
 
 
 def _not_looked_up(listing: RecordList, workspace: Workspace) -> RecordList:

@@ -20,12 +20,14 @@ from linkage.migrations.workspaces import open_workspace
 from linkage.outputs.destinations import Destination, check_folder_of, dump_files
 from linkage.outputs.tables import check_table_file, links_frame, write_frame
 from linkage.readers.lists import ReadOptions, read_list
+from linkage.readers.shorthand_file import read_shorthand
 from linkage.registries.build import ingest, open_registry, start_empty
 from linkage.results.store import reading
 from linkage.results.summary import summarise
 from linkage.settings import DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models, default_workspace
 from linkage.storage.damage import DamagedFileError
 from linkage.storage.list_sources import place_of
+from linkage.text.shorthand import Shorthand
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +61,7 @@ def match(
     not_site: str | Sequence[str] | None = None,
     learn_site: bool = True,
     no_registry: bool = False,
+    shorthand: str | Path | None = None,
 ) -> MatchResult:
     """Do what `trial-link match` does. Expected failures raise a `TrialLinkError`."""
     if registry and aact:
@@ -70,17 +73,18 @@ def match(
     check_target_precision(target_precision)
     institution = SiteOptions(_names(site), _names(not_site), learn_site)
     folder = Path(workspace or default_workspace())
-    used = [*filter(None, [path]), *(dump_files(Path(aact)) if aact else [])]
+    used = [*map(Path, filter(None, [path, shorthand])), *(dump_files(Path(aact)) if aact else [])]
     destination = Destination(Path(output), "match --output", used, folder, path) if output else None
     if destination:
         check_folder_of(destination.path)
         destination.check()
         check_table_file(destination)
     options = ReadOptions(encoding=encoding, sheet=sheet, columns=dict(columns or {}), day_first=day_first)
+    own_words = read_shorthand(Path(shorthand)) if shorthand else Shorthand({})
     listing = read_list(source, options)
     log.info("Read %s rows (%s). Columns: %s", f"{len(listing.records):,}", listing.form, listing.describe_mapping())
     origin = (place_of(path, folder) if path else {}) | {"read_options": json.dumps(asdict(options))}
-    job = Job(name, listing, origin, target_precision, max(1, keep_runs), started_at, institution)
+    job = Job(name, listing, origin, target_precision, max(1, keep_runs), started_at, institution, own_words)
 
     space = open_workspace(folder, create=bool(aact) or no_registry)
 

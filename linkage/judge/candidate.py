@@ -16,6 +16,9 @@ from linkage.judge.evidence.table import LOCAL
 from linkage.judge.ranker import probabilities
 
 _MOST_WORDS = 0.75
+_OFTEN_MISSED = 0.3
+# In log-odds. The score has each difference in it, and one that is still this high shows a slip or a rewording.
+OUTWEIGHS_A_DIFFERENCE, _COUNTS_FROM = 2.2, 0.4
 # A wrong ID is often that of another of the institution's trials, so for an ID a gain counts only this much.
 _SHARE_OF_GAIN_FOR_IDS = 0.5
 
@@ -26,6 +29,7 @@ class Candidate:
 
     `declared_as` is the record's own NCT ID, if that leads to this study, and `id_score` its log-odds of being right.
     Neither score has the institution's worth in it, which is among the contributions.
+    `missed_chance` is the same for all of a shortlist: that the trial is registered, if it is none of them.
     """
 
     nct_id: str
@@ -37,6 +41,7 @@ class Candidate:
     title: str | None = None
     id_score: float | None = None
     contrast: Contrast = field(default_factory=Contrast)
+    missed_chance: float | None = None
 
     @cached_property
     def institution_worth(self) -> float:
@@ -53,10 +58,18 @@ class Candidate:
 
     @property
     def differs(self) -> bool:
-        """Where titles share most words, the reranker has learnt which of the rest matter, beyond any list of them."""
+        """Whether a difference counted against it. Where titles share most words, the reranker can sense one too."""
+        if (self.text_score or 0) >= OUTWEIGHS_A_DIFFERENCE:
+            return False
+        costs = [self.contributions[one] for one in close_reading.DIFFERENCES if one in self.contributions]
         is_near = self.evidence.get(titles.title_cosine, 0) > _MOST_WORDS
         reads_differently = is_near and self.evidence.get(close_reading.title_score, 1) < READS_DIFFERENTLY
-        return bool(self.contrast.differences) or reads_differently
+        return reads_differently or (bool(self.contrast.differences) and (not costs or sum(costs) <= -_COUNTS_FROM))
+
+    @property
+    def may_hide_the_answer(self) -> bool:
+        """The row is so vague that its trial could well be missing from the shortlist."""
+        return (self.missed_chance or 0) >= _OFTEN_MISSED
 
     @property
     def baseline(self) -> float:

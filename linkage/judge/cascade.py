@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 import polars as pl
+from scipy.special import expit
 
 from linkage.documents.document import Kind
 from linkage.judge import hints
@@ -12,14 +13,14 @@ from linkage.judge.candidate import Candidate
 from linkage.judge.evidence.close_reading import ReadPairs, contradictions, meaning
 from linkage.judge.evidence.comparison import Comparison
 from linkage.judge.evidence.feature import Feature
-from linkage.judge.evidence.table import CLOSE, SCORES, evidence_rows, evidence_table
+from linkage.judge.evidence.table import CLOSE, KINDS, SCORES, evidence_rows, evidence_table
 from linkage.judge.evidence.transformers import Transformers
 from linkage.judge.id_check import IdCheck
 from linkage.judge.model import JudgeModel
 from linkage.judge.ranker import Ranker, chance
 
-_MOST_READ = 6
-_WORTH_READING = 0.01
+_MOST_READ = 4
+_WORTH_READING = 0.02
 _MOST_WITH_EVIDENCE = 10
 # Outside this range of the screen's chances, close reading next to never changes a verdict.
 _SURELY_NONE, _SURELY_THE_BEST = 0.03, 0.98
@@ -33,7 +34,7 @@ def shortlist(table: pl.DataFrame) -> pl.DataFrame:
     is_likely = (place <= 2) | ((place <= _MOST_READ) & (chance(SCREENED) >= _WORTH_READING))
     hinted = pl.when(hints.SHARES_RARE_CODE | hints.HAS_SAME_TITLE).then(SCREENED)
     is_best_hinted = hinted.rank("ordinal", descending=True).over("row").eq_missing(1)
-    return table.filter(is_likely | IS_DECLARED | pl.col("is_nearest") | is_best_hinted)
+    return table.filter(is_likely | IS_DECLARED | hints.COULD_BE_PARAPHRASE | is_best_hinted)
 
 
 def rank(
@@ -49,6 +50,10 @@ def rank(
     listed = pl.concat([shortlist(table), shortlist(table.filter(~pl.col("is_rejected")))]).unique("pair").sort("pair")
     pairs = comparison.with_full_text(listed["pair"].to_numpy(), transformers)
     listed = listed.with_row_index("place").hstack(evidence_table(pairs, [contradictions]))
+    missed = pl.lit(pl.Series(expit(model.missed.scores(listed)), dtype=pl.Float64))
+    listed = listed.with_columns(missed_chance=missed).with_columns(
+        pl.col("missed_chance").get(SCREENED.arg_max()).over("row")
+    )
     listed = listed.with_columns(needs_reading=is_doubtful() | pl.col("is_rejected").any().over("row"))
     ranked: list[list[Candidate]] = [[] for _ in comparison.documents]
     for (kind, needs_reading), rows in listed.group_by("kind", "needs_reading"):
@@ -58,9 +63,13 @@ def rank(
             used = {name for ranker in rankers for name in ranker.features}
             rows = _read(rows, pairs, [feature for feature in CLOSE if feature in SCORES or feature.name in used])
         rows = rows.with_columns(score=pl.Series(np.sum([ranker.scores(rows) for ranker in rankers], 0)))
-        rows = _read(rows, pairs, [meaning], hints.COULD_BE_PARAPHRASE).with_columns(score=hints.with_hints(SCORE))
+        rows = _read(rows, pairs, [meaning], hints.COULD_BE_PARAPHRASE & hints.has_none_likely(SCORE)).with_columns(
+            score=hints.with_hints(SCORE)
+        )
         is_shown = (SCORE.rank("ordinal", descending=True).over("row") == 1) | IS_DECLARED
-        _add_scored(ranked, _read(rows, pairs, SCORES, is_shown), pairs, rankers, model.calibrations[kind].id_check)
+        _add_scored(
+            ranked, _read(rows, pairs, SCORES + KINDS, is_shown), pairs, rankers, model.calibrations[kind].id_check
+        )
     _add_unscored(ranked, table.join(listed, "pair", "anti"))
     return ranked
 
@@ -91,7 +100,9 @@ def _add_scored(
 ) -> None:
     table = table.with_columns(id_score=pl.when(IS_DECLARED).then(pl.Series(id_check.scores(table))))
     table = table.sort(-SCORE, "nct_id")
-    columns = table.select("row", "place", "nct_id", "sources", "declared_as", "id_score", text_score=SCORE)
+    columns = table.select(
+        "row", "place", "nct_id", "sources", "declared_as", "id_score", "missed_chance", text_score=SCORE
+    )
     by_ranker = (ranker.contributions(table) for ranker in rankers)
     for pair, evidence, *added in zip(columns.iter_rows(named=True), evidence_rows(table), *by_ranker, strict=True):
         row, place = pair.pop("row"), pair.pop("place")

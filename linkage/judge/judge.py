@@ -31,7 +31,11 @@ from linkage.text.vocabulary import FILLER
 from linkage.text.words import stem, words
 
 # Two rows have no rivals to lead, and a number that they share is weighed apart.
-_OF_RIVALS = [f for f in QUICK if f.topic == "lead" or f in (identity.identifier_shared, identity.identifier_quoted)]
+_OF_RIVALS = [
+    f
+    for f in QUICK
+    if f.topic == "lead" or f in (identity.identifier_shared, identity.identifier_quoted, identity.number_resembles)
+]
 _SHARES_SOME_WORDS, _SHARES_MOST_WORDS = 0.2, 0.6
 # In log-odds. Some grants look like protocol numbers, so one can only tip a pair that is likely without it.
 _PROTOCOL_NUMBER_WORTH = 1.3

@@ -43,11 +43,13 @@ class Calibration:
 class JudgeModel:
     """`screen` scores any pair on quick evidence, and `final` scores a shortlist on all the evidence.
 
+    `missed` gives the log-odds that a trial is registered, if it is none of the shortlist, by the best one's evidence.
     `correction` is what a workspace's own trials have taught, and adds to their final scores.
     """
 
     screen: Ranker
     final: Ranker
+    missed: Ranker
     calibrations: dict[Kind, Calibration]
     registry_size: int
     growth_power: float = 0.0

@@ -13,7 +13,7 @@ from linkage.text.words import stems
 _GRANT = re.compile(r"\d?[A-Z][A-Z\d]\d[A-Z]{2}\d{6}|GRANT|AWARD|FUND")
 _SERIAL = 2
 _SHORT_TITLE = 6
-_SINGLING_OUT = frozenset(("sponsor", "acronym", "protocol number"))
+_SINGLING_OUT = frozenset(("sponsor", "acronym", "name", "protocol number"))
 
 
 def protocol_numbers(document: Document) -> set[str]:

@@ -1,18 +1,17 @@
 """What a workspace links with: its registry, the searches, the transformers and the judge."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Self
 
 from linkage.documents.record import Record
 from linkage.judge.candidate import Candidate
-from linkage.judge.evidence.comparison import compare
+from linkage.judge.evidence.comparison import Comparison, compare
 from linkage.judge.evidence.transformers import Transformers
 from linkage.judge.judge import Judge
 from linkage.judge.model import JudgeModel
-from linkage.progress import in_batches
+from linkage.progress import in_batches, one_ahead
 from linkage.registries.reader import Registry
 from linkage.search.search import find_candidates, nearest_in_meaning
 from linkage.search.semantic import SemanticIndex
@@ -22,7 +21,7 @@ from linkage.text.normalise import digest
 
 log = logging.getLogger(__name__)
 
-ROWS_AT_ONCE = 500
+ROWS_AT_ONCE = 250
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,10 @@ class Linker:
         transformers = Transformers(models, workspace.score_cache)
         index = SemanticIndex(workspace, registry, transformers.encoder.model)
         index.fill_small_gap()
-        advice = "" if index.coverage == 1 else " `trial-link index` adds the rest."
-        log.info("The semantic index covers %d%% of the registry.%s", int(100 * index.coverage), advice)
+        if index.version and index.coverage < 1:
+            log.info(
+                "MPNet's index covers %d%% of the registry. `trial-link index` adds the rest.", 100 * index.coverage
+            )
         return cls(registry, index, transformers, model)
 
     @property
@@ -64,12 +65,14 @@ class Linker:
     ) -> dict[str, list[Candidate]]:
         """Each record's candidates, the best first. Everything goes by record key."""
 
-        # In a function of its own, so that one batch's tables have left memory before the next one's are made.
-        def judged(batch: Sequence[Record]) -> Iterable[tuple[str, list[Candidate]]]:
-            found = find_candidates(batch, self.registry, nearest)
-            comparison = compare([record.document for record in batch], found, self.registry)
-            ruled_out = [rejected.get(record.key, ()) for record in batch]
-            ranked = Judge(self.model, self.registry.lexicon).rank(comparison, self.transformers, ruled_out)
-            return zip((record.key for record in batch), ranked, strict=True)
+        judge = Judge(self.model, self.registry.lexicon)
+        ranked: dict[str, list[Candidate]] = {}
 
-        return dict(chain.from_iterable(map(judged, in_batches("Matching rows", records, ROWS_AT_ONCE))))
+        def compared(batch: Sequence[Record]) -> tuple[Sequence[Record], Comparison]:
+            found = find_candidates(batch, self.registry, nearest)
+            return batch, compare([record.document for record in batch], found, self.registry)
+
+        for batch, comparison in one_ahead(compared, in_batches("Matching rows", records, ROWS_AT_ONCE)):
+            found = judge.rank(comparison, self.transformers, [rejected.get(record.key, ()) for record in batch])
+            ranked |= dict(zip((record.key for record in batch), found, strict=True))
+        return ranked

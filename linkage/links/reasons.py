@@ -14,7 +14,9 @@ _TELLING = 0.4
 
 
 def differences_in_words(candidate: Candidate) -> str:
-    if candidate.differs and not candidate.contrast.differences:
+    if not candidate.differs:
+        return ""
+    if not candidate.contrast.differences:
         return f"The titles share most words, but read as two trials.{leftovers_in_words(candidate)}"
     return " ".join(one.in_words(candidate.nct_id) for one in candidate.contrast.differences[:_MOST_NAMED])
 

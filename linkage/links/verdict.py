@@ -6,8 +6,9 @@ from enum import StrEnum
 
 from linkage.documents.record import Record
 from linkage.judge.candidate import Candidate, chances_of
-from linkage.judge.evidence import identity, titles
+from linkage.judge.evidence import identity, titles, whole_row
 from linkage.judge.model import Thresholds
+from linkage.links.kinds import Reading, other_than_a_trial
 from linkage.links.reasons import differences_in_words, in_words, leftovers_in_words, what_it_is
 
 # Few studies lie one slip from a given number, so one that also leads on the text needs odds this much shorter.
@@ -19,9 +20,13 @@ _SHARES_NUMBER = 0.3
 _WORTH_PROPOSING, _PLAIN_BY_TEXT = 0.2, 0.9
 _LIKELIER_THAN_NOT = 0.5
 _SINGLES_OUT = {identity.identifier_shared: _SHARES_NUMBER, identity.name_shared: 0.6, titles.title_cosine: 0.9}
-_SAME_REGISTRATION = {identity.identifier_shared: _SHARES_NUMBER, titles.title_cosine: 0.85}
+_SAME_REGISTRATION = {identity.identifier_shared: _SHARES_NUMBER, titles.title_cosine: 0.97}
 # In log-odds.
 _CLOSE = 3
+# By the word vectors, two or three telling words.
+_ENOUGH_TO_KNOW = 5.0
+_TOO_BARE = "The row says too little to tell. Add the full title, or the treatment and the disease."
+_TOO_VAGUE = "No study clearly fits, but the row is too vague to rule one out. Add the full title or a number."
 _FOREIGN = "The title is not in English, so its words say little about the registry's."
 
 
@@ -44,6 +49,8 @@ class IdStatus(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
+    """`kind` is `offshoot` or `local` for a row that reads as one, and otherwise empty."""
+
     decision: LinkDecision
     best: Candidate | None
     probability: float | None
@@ -51,6 +58,8 @@ class Verdict:
     declared_nct_id: str | None = None
     id_status: IdStatus = IdStatus.MISSING
     decided_by: str = "model"
+    kind: str = ""
+    parent_nct_id: str | None = None
 
     @property
     def differences(self) -> str | None:
@@ -81,6 +90,10 @@ def decide(
             verdict = replace(verdict, decision=LinkDecision.NO_MATCH, reason=reason)
     elif record.is_foreign:
         verdict = _in_another_language(verdict)
+    elif verdict.best and (reading := other_than_a_trial(record, verdict.best, remaining)):
+        verdict = _as_no_trial(verdict, reading)
+    if verdict.decision == LinkDecision.NO_MATCH and not (verdict.kind or record.review_sign or rejected):
+        verdict = _unless_too_vague(verdict)
     if record.problem:
         return replace(verdict, decision=LinkDecision.REVIEW, reason=record.problem)
     return verdict
@@ -131,14 +144,37 @@ def _by_text(
 
 
 def _in_another_language(verdict: Verdict) -> Verdict:
-    """No difference could have been found in it, so only a shared number links it."""
-    if verdict.nct_id and verdict.best and verdict.best.evidence.get(identity.identifier_shared, 0) >= _SHARES_NUMBER:
-        return verdict
-    reason = _FOREIGN if verdict.nct_id or verdict.decision == LinkDecision.NO_MATCH else f"{_FOREIGN} {verdict.reason}"
+    """Few of its words can be found, so finding few says nothing."""
     if verdict.nct_id:
-        reason += f" As far as they go, they fit {verdict.nct_id}."
-        verdict = replace(verdict, id_status=IdStatus.CONFLICT) if verdict.declared_nct_id else verdict
+        return verdict
+    reason = _FOREIGN if verdict.decision == LinkDecision.NO_MATCH else f"{_FOREIGN} {verdict.reason}"
     return replace(verdict, decision=LinkDecision.REVIEW, reason=reason)
+
+
+def _as_no_trial(verdict: Verdict, reading: Reading) -> Verdict:
+    """A person sees any row that gives an ID, since that ID would have to be taken off the list."""
+    is_given_up = verdict.decision == LinkDecision.NO_MATCH
+    if is_given_up and not reading.kind:
+        return verdict
+    is_settled = (is_given_up or reading.is_settled) and not verdict.declared_nct_id
+    return replace(
+        verdict,
+        decision=LinkDecision.NO_MATCH if is_settled else LinkDecision.REVIEW,
+        id_status=IdStatus.CONFLICT if verdict.nct_id and verdict.declared_nct_id else verdict.id_status,
+        reason=reading.reason if is_settled or verdict.nct_id else f"{reading.reason} {verdict.reason}",
+        kind=reading.kind,
+        parent_nct_id=reading.parent_nct_id,
+    )
+
+
+def _unless_too_vague(verdict: Verdict) -> Verdict:
+    if not verdict.best or verdict.best.evidence.get(whole_row.row_weight, 0) < _ENOUGH_TO_KNOW:
+        return replace(verdict, decision=LinkDecision.REVIEW, reason=_TOO_BARE)
+    return (
+        replace(verdict, decision=LinkDecision.REVIEW, reason=_TOO_VAGUE)
+        if verdict.best.may_hide_the_answer
+        else verdict
+    )
 
 
 def _twin_of(best: Candidate, others: Sequence[Candidate]) -> Candidate | None:

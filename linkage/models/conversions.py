@@ -11,11 +11,13 @@ from filelock import FileLock
 
 from linkage.errors import StorageError, UnavailableError
 from linkage.models.spec import ModelSpec
+from linkage.progress import progress
 from linkage.storage.files import read_json, replacing, write_json
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+_STEPS = 4
 NETWORK, TOKENIZER, _DESCRIPTION = "model.onnx", "tokenizer.json", "model.json"
 
 
@@ -75,15 +77,20 @@ class Conversion:
             log.warning("The converted model %s is damaged or out of date. Preparing it again.", name)
         else:
             log.info("Preparing the model %s. This happens once, and may download it.", name)
-        from linkage.models.export import export
-        from linkage.models.loading import load
+        with progress(f"Preparing {name}", _STEPS) as advance:
+            from linkage.models.export import export
+            from linkage.models.loading import load
 
-        network = load(spec)
-        description = {"source": spec.source, "revision": spec.revision, "weights": network.weights_digest()}
-        with replacing(self._folder / TOKENIZER) as draft:
-            draft.write_text(network.tokenizer.backend_tokenizer.to_str(), encoding="utf-8")
-        with replacing(self._folder / NETWORK) as draft:
-            export(network, draft)
+            advance(1)
+            network = load(spec)
+            advance(1)
+            description = {"source": spec.source, "revision": spec.revision, "weights": network.weights_digest()}
+            with replacing(self._folder / TOKENIZER) as draft:
+                draft.write_text(network.tokenizer.backend_tokenizer.to_str(), encoding="utf-8")
+            advance(1)
+            with replacing(self._folder / NETWORK) as draft:
+                export(network, draft)
+            advance(1)
         checksums = {file: _checksum(self._folder / file) for file in (TOKENIZER, NETWORK)}
         write_json(self._folder / _DESCRIPTION, description | checksums)
 

@@ -1,11 +1,11 @@
 """Converting a model to 8-bit ONNX, which a CPU runs two to three times as fast."""
 
-import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnx import TensorProto
 
 from linkage.models.loading import Network
 
@@ -24,8 +24,26 @@ _CALIBRATION = (
 )
 
 
-class _Smoothed(torch.nn.Module):
-    """Moves part of each input channel's size into the weights (SmoothQuant), leaving the result unchanged.
+# 7-bit weights: without VNNI instructions, products of 8-bit ones overflow.
+_LARGEST_WEIGHT = 64
+
+
+class _RoundedProduct(torch.autograd.Function):
+    """In ONNX, the inputs are rounded to 8 bits as they come, and multiplied as whole numbers."""
+
+    @staticmethod
+    def forward(_: Any, inputs: torch.Tensor, weights: torch.Tensor, steps: torch.Tensor) -> torch.Tensor:
+        return inputs @ weights.float() * steps
+
+    @staticmethod
+    def symbolic(graph: Any, inputs: Any, weights: Any, steps: Any) -> Any:
+        rounded, step, zero = graph.op("DynamicQuantizeLinear", inputs, outputs=3)
+        product = graph.op("Cast", graph.op("MatMulInteger", rounded, weights, zero), to_i=TensorProto.FLOAT)
+        return graph.op("Mul", product, graph.op("Mul", step, steps))
+
+
+class _Rounded(torch.nn.Module):
+    """A linear layer in whole numbers, with part of each input channel's size moved into the weights (SmoothQuant).
 
     A few channels are far larger than the rest. Rounded to 8 bits as they are, they drown the others,
     and MPNet's vectors keep a cosine of only about 0.9 to the true ones.
@@ -34,11 +52,14 @@ class _Smoothed(torch.nn.Module):
     def __init__(self, linear: torch.nn.Linear, peaks: torch.Tensor) -> None:
         super().__init__()
         scale = peaks.clamp(min=float(peaks.median()) + 1e-6).sqrt()
-        linear.weight.data *= scale
-        self.linear, self.shrink = linear, 1 / scale
+        weights = (linear.weight * scale).T
+        self.steps = weights.abs().amax(0).clamp(min=1e-12) / _LARGEST_WEIGHT
+        self.weights = (weights / self.steps).round().to(torch.int8).contiguous()
+        self.shrink, self.bias = 1 / scale, linear.bias
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        return self.linear(inputs * self.shrink)
+        product = _RoundedProduct.apply(inputs * self.shrink, self.weights, self.steps)
+        return product if self.bias is None else product + self.bias
 
 
 def _examples(network: Network) -> list[tuple[torch.Tensor, torch.Tensor]]:
@@ -50,7 +71,7 @@ def _examples(network: Network) -> list[tuple[torch.Tensor, torch.Tensor]]:
     return examples
 
 
-def _smooth(network: Network, examples: list[tuple[torch.Tensor, torch.Tensor]]) -> None:
+def _round_layers(network: Network, examples: list[tuple[torch.Tensor, torch.Tensor]]) -> None:
     peaks: dict[torch.nn.Module, torch.Tensor] = {}
 
     def note_peaks(layer: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
@@ -65,23 +86,14 @@ def _smooth(network: Network, examples: list[tuple[torch.Tensor, torch.Tensor]])
         hook.remove()
     for name, layer in layers.items():
         if layer in peaks:
-            network.set_submodule(name, _Smoothed(layer, peaks[layer]))
+            network.set_submodule(name, _Rounded(layer, peaks[layer]))
 
 
 def export(network: Network, target: Path) -> None:
-    """Write `network` to `target`. The network is changed on the way, and its folder gets a temporary file."""
+    """Write `network` to `target`. The network is changed on the way."""
     examples = _examples(network)
-    unrounded = target.with_suffix(".float.onnx")
     names = ["ids", "segments"]
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-        _smooth(network, examples)
+        _round_layers(network, examples)
         axes = {name: {0: "texts", 1: "tokens"} for name in names}
-        torch.onnx.export(network, examples[0], unrounded, input_names=names, dynamic_axes=axes, dynamo=False)
-    logging.disable(logging.WARNING)  # the quantiser advises, on the root logger, a step that changes nothing here
-    try:
-        # 7-bit weights: without VNNI instructions, products of 8-bit ones overflow.
-        quantize_dynamic(
-            unrounded, target, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
-        )
-    finally:
-        logging.disable(logging.NOTSET)
+        torch.onnx.export(network, examples[0], target, input_names=names, dynamic_axes=axes, dynamo=False)

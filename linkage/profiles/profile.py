@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import reduce
+from itertools import chain
 from operator import or_
 from typing import Self
 
@@ -16,6 +17,8 @@ from linkage.profiles import trial_names
 from linkage.profiles.abstracts import Abstracts
 from linkage.profiles.items import ITEM, Items
 from linkage.profiles.term_sets import TermSets, hashed
+from linkage.profiles.term_vectors import TermVectors
+from linkage.profiles.word_vectors import unpacked
 from linkage.text.words import STOP_WORDS
 
 _EUDRACT = re.compile(r"20\d\d0\d{7}")
@@ -57,13 +60,20 @@ class Profiles(_ByRow):
     # Whatever one, two or three neighbouring words spell; and the roots and initials that a stand-in can meet.
     spellable: TermSets
     fragments: TermSets
+    # The terms of the titles, conditions and treatments: by rarity, and by how much the word vectors take them to say.
+    told: TermSets
+    meant: TermSets
+    vector: np.ndarray
+    sponsor_terms: TermSets
     listed_treatments: TermSets
     listed_diseases: TermSets
     names: TermSets
+    acronyms: TermSets
     name_series: TermSets
     name_list: pl.Series
     keys: TermSets
     title_keys: TermSets
+    loose_keys: TermSets
     key_series: TermSets
     phases: TermSets
     facets: np.ndarray
@@ -77,12 +87,13 @@ class Profiles(_ByRow):
 
 @dataclass(frozen=True)
 class ProfileBatch:
-    """`stand_ins` gives title terms other ways to be found: a `term` is, when the `credit` of those present is 1."""
+    """`stand_ins` gives terms other ways to be found: a `term` is, when enough `credit` of one `way` is present."""
 
     profiles: Profiles
     titles: Titles
     stand_ins: pl.DataFrame
     abstracts: Abstracts
+    term_vectors: TermVectors
 
 
 def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[str, int]) -> ProfileBatch:
@@ -101,6 +112,9 @@ def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[st
         # A short number of digits alone is often another institution's.
         return min(1, len(key) / (10 if key.isdigit() else 6)) ** 2 / shared_by.get(key, 1)
 
+    def name_rarity(name: str) -> float:
+        return lexicon.rarity(lexicon.term(name))
+
     def names_a_protocol(key: str) -> bool:
         """A drug's code or a disease's name is shared by all the trials of it."""
         term = lexicon.term(key.lower())
@@ -112,7 +126,11 @@ def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[st
     other_forms = terms("acronym_stems") | terms("shortened") | column("abbreviations").flat_map(lexicon.spelt_out)
     conditions, treatments = terms("conditions"), terms("treatments")
     lower_keys = column("keys").select(ITEM.str.to_lowercase())
-    anywhere = title_terms | other_forms | conditions | treatments | terms("aliases") | terms("keywords") | lower_keys
+    lower_keys |= lower_keys.select(ITEM.str.replace(r"([a-z])0+(\d{3})", "${1}${2}"))
+    told, sponsor = title_terms | terms("acronym_stems") | conditions | treatments, terms("sponsor_stems")
+    meanings = told.flat_map(lambda term: chain(*lexicon.meanings(term)))
+    anywhere = told | other_forms | meanings | terms("aliases") | terms("keywords") | sponsor | lower_keys
+    term_vectors = TermVectors.of(told.values.unique())
     in_titles = column("names").keep(lambda name: trial_names.names_a_trial(name, lexicon))
     names = (in_titles | column("acronym")).flat_map(trial_names.name_keys)
     title_keys = column("title_keys").keep(names_a_protocol)
@@ -133,13 +151,19 @@ def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[st
             names | lower_keys | _spellable(folded | column("acronym").select(ITEM.str.to_lowercase()))
         ),
         fragments=TermSets.of(anywhere.flat_map(roots) | _initials(folded)),
+        told=(told_terms := weighed(told)),
+        meant=term_vectors.by_length(told_terms),
+        vector=unpacked(stored["vector"]),
+        sponsor_terms=weighed(sponsor),
         listed_treatments=weighed(treatments, lexicon.is_treatment),
         listed_diseases=weighed(conditions, lexicon.is_disease),
-        names=TermSets.of(names, lambda name: lexicon.rarity(lexicon.term(name))),
+        names=TermSets.of(names, name_rarity),
+        acronyms=TermSets.of(column("acronym").flat_map(trial_names.name_keys), name_rarity),
         name_series=TermSets.of(names.map(trial_names.without_number)),
         name_list=names.sets(),
         keys=TermSets.of(keys, strength),
         title_keys=TermSets.of(title_keys, strength),
+        loose_keys=TermSets.of(column("loose_keys"), lambda key: strength(key) * names_a_protocol(key[1:])),
         key_series=TermSets.of((keys | title_keys).flat_map(_series)),
         phases=TermSets.of(title_phases | column("phases").select("phase" + ITEM)),
         facets=_facet_bits(column("facets")),
@@ -159,7 +183,7 @@ def weigh_profiles(stored: pl.DataFrame, lexicon: Lexicon, shared_by: Mapping[st
         TermSets.of(Items.of(joined).runs(4)),
     )
     abstracts = Abstracts(stored["abstract"], title_terms, lexicon)
-    return ProfileBatch(profiles, titles, _stand_ins(title_terms.values.unique(), lexicon), abstracts)
+    return ProfileBatch(profiles, titles, _stand_ins(told.values.unique(), lexicon), abstracts, term_vectors)
 
 
 def _spellable(folded: Items) -> Items:
@@ -182,11 +206,13 @@ def _initials(folded: Items) -> Items:
 def _stand_ins(terms: pl.Series, lexicon: Lexicon) -> pl.DataFrame:
     found = []
     for term in terms.to_list():
-        found += [(term, root, 1.0) for root in roots(term)]
-        found += [(term, term.upper(), 1.0)] if len(term) in _INITIALS and term.isalpha() else []
-        long = set(lexicon.spelt_out(term))
-        found += [(term, word, 1 / len(long)) for word in long]
-    frame = pl.DataFrame(found, {"term": pl.String, "stand_in": pl.String, "credit": pl.Float64}, orient="row")
+        ways = [[root] for root in roots(term)] + [[term.upper()]] * (len(term) in _INITIALS and term.isalpha())
+        found += [(term, way, word, 1.0) for way, (word,) in enumerate(ways)]
+        for way, long in enumerate([lexicon.spelt_out(term), *lexicon.meanings(term)], len(ways)):
+            rarities = {word: lexicon.rarity(word) + 1e-3 for word in long}
+            found += [(term, way, word, rarity / sum(rarities.values())) for word, rarity in rarities.items()]
+    columns = {"term": pl.String, "way": pl.Int32, "stand_in": pl.String, "credit": pl.Float64}
+    frame = pl.DataFrame(found, columns, orient="row")
     return frame.with_columns(term=hashed(frame["term"]), stand_in=hashed(frame["stand_in"]))
 
 

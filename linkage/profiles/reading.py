@@ -11,10 +11,12 @@ from linkage.documents.document import WITHHELD, Document
 from linkage.documents.facets import FACETS, PART, part_labels
 from linkage.profiles import trial_names
 from linkage.profiles.items import ITEM, Items
+from linkage.profiles.word_vectors import packed, shipped_vectors
 from linkage.text.abstracts import LONGEST_ABSTRACT
 from linkage.text.glossary import SHORT_FORM, shipped_glossary
 from linkage.text.identifiers import codes_in, identifier_keys, squeeze
 from linkage.text.normalise import clean, fold
+from linkage.text.shorthand import shipped_shorthand
 from linkage.text.vocabulary import FILLER_IN_SPONSORS
 from linkage.text.words import stem, stems, words
 
@@ -22,11 +24,14 @@ _TEXTS = pl.List(pl.String)
 _OTHER_NAMES = pl.List(pl.Struct({"intervention": pl.String, "name": pl.String}))
 # The fields of a document that are read.
 FIELDS = pl.Schema(
-    dict.fromkeys(("title", "short_title", "acronym", "sponsor", "phase", "abstract"), pl.String)
+    dict.fromkeys(("title", "short_title", "spelt_out", "acronym", "sponsor", "phase", "abstract"), pl.String)
     | dict.fromkeys(("other_titles", "identifiers", "publications", "collaborators"), _TEXTS)
     | dict.fromkeys(("conditions", "keywords", "interventions"), _TEXTS)
     | {"other_names": _OTHER_NAMES, "start_date": pl.Date, "published": pl.Int32, "enrollment": pl.Int32}
 )
+KEYS = ("keys", "title_keys", "loose_keys")
+LOOSE, INITIALS = "~", "="
+_FEWEST_INITIALS = 3
 _LONGEST_TITLE = 1_000
 _HAS_NUMBER = r"\d.*\d.*\d"
 
@@ -37,7 +42,7 @@ def profiles_of(documents: Sequence[Document]) -> pl.DataFrame:
 
 
 def titles_in(documents: pl.DataFrame) -> Items:
-    titles = Items.of(documents.select(pl.concat_list("title", "short_title", "other_titles")).to_series())
+    titles = Items.of(documents.select(pl.concat_list("title", "short_title", "other_titles", "spelt_out")).to_series())
     return Items.of(titles.where(~ITEM.str.to_lowercase().str.starts_with(WITHHELD)).map(clean).sets())
 
 
@@ -60,24 +65,47 @@ def read_profiles(documents: pl.DataFrame) -> pl.DataFrame:
     abstract = documents["abstract"].str.head(LONGEST_ABSTRACT)
     in_abstract = stems_in(Items.of(abstract))
     recurring = in_abstract.where(pl.len().over("row", "item") > 1)
-    return documents.select("start_date", "published", "enrollment", "acronym", abstract).with_columns(
+    keys = column("identifiers").flat_map(identifier_keys)
+    title_keys = (typed | acronym).where(ITEM.str.contains(_HAS_NUMBER)).flat_map(codes_in)
+    listed_keys = (
+        (column("conditions") | column("interventions")).where(ITEM.str.contains(_HAS_NUMBER)).flat_map(codes_in)
+    )
+    profiles = documents.select("start_date", "published", "enrollment", "acronym", abstract).with_columns(
         titles=folded.lists(),
         title_stems=stemmed.lists(),
         acronym_stems=acronym.flat_map(acronym_words).map(stem).sets(),
         abbreviations=typed.where(ITEM.str.contains("[a-z]")).matches(SHORT_FORM).sets(),
         shortened=shortened.map(stem).sets(),
         names=_names(typed, shortened).sets(),
-        keys=(column("identifiers").flat_map(identifier_keys) | column("publications")).sets(),
-        title_keys=(typed | acronym).where(ITEM.str.contains(_HAS_NUMBER)).flat_map(codes_in).sets(),
+        keys=(keys | column("publications")).sets(),
+        title_keys=title_keys.sets(),
+        loose_keys=_loosened(keys | title_keys | listed_keys).sets(),
         phases=documents["phase"].str.extract_all(r"\d"),
         facets=reduce(or_, (folded.matches(facet.pattern).flat_map(facet.tags) for facet in FACETS.values())).sets(),
         parts=folded.matches(PART).flat_map(part_labels).sets(),
-        sponsors=sponsors.map(_telling_words).sets(),
+        sponsors=((sponsors | sponsors.flat_map(_in_full)).map(_telling_words) | sponsors.map(_initials)).sets(),
+        sponsor_stems=stems_in(column("sponsor")).sets(),
         conditions=(stems_in(column("conditions")) | recurring).sets(),
         treatments=(stems_in(column("interventions")) | recurring).sets(),
         aliases=stems_in(aliases).sets(),
         keywords=(stems_in(column("keywords")) | in_abstract).sets(),
     )
+    return profiles.with_columns(vector=packed(shipped_vectors().of_profiles(profiles)))
+
+
+def _loosened(keys: Items) -> Items:
+    """What is left of a number however it is typed: "GOG 218" and GOG-0218 both give G218, and GSK223675 its digits."""
+    short = keys.where(ITEM.str.contains(r"^[A-Z]+0*[1-9]\d\d")).select(ITEM.str.replace(r"^(.)[A-Z]*0*", "${1}"))
+    return (short | keys.select(ITEM.str.extract(r"([1-9]\d{4,})$"))).select(LOOSE + ITEM)
+
+
+def _initials(sponsor: str) -> str:
+    letters = "".join(word[0] for word in sponsor.replace("-", " ").split() if word[0].isupper())
+    return INITIALS + letters.lower() if len(letters) >= _FEWEST_INITIALS else ""
+
+
+def _in_full(sponsor: str) -> list[str]:
+    return shipped_shorthand().meanings.get(sponsor.strip(), [])
 
 
 def acronym_words(acronym: str) -> set[str]:

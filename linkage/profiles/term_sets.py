@@ -102,8 +102,15 @@ class TermSets:
         matrix.eliminate_zeros()
         return TermSets(matrix)
 
+    def with_weights(self, weights: np.ndarray) -> "TermSets":
+        """One for each of the `entries`."""
+        return TermSets(
+            csr_array((weights.astype(np.float32), self.matrix.indices, self.matrix.indptr), self.matrix.shape)
+        )
+
     def has(self, rows: np.ndarray, terms: np.ndarray) -> np.ndarray:
-        return np.asarray(self.matrix[rows, terms] > 0) if len(rows) else np.zeros(0, bool)
+        # Copies, since scipy fails on some of the read-only arrays that polars gives.
+        return np.asarray(self.matrix[rows.copy(), terms.copy()] > 0) if len(rows) else np.zeros(0, bool)
 
     @property
     def _rows(self) -> np.ndarray:

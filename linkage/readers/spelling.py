@@ -1,16 +1,19 @@
-"""Correcting the spelling of records' titles, unless they are in another language."""
+"""Correcting the spelling of records' titles and spelling out their shorthand, unless they are in another language."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 from linkage.documents.record import Record, Repair
 from linkage.readers.lists import RecordList
+from linkage.readers.spelling_out import Writer
 from linkage.text.language import has_english, is_foreign
+from linkage.text.shorthand import Shorthand, shipped_shorthand
 from linkage.text.spelling import Speller
 
 
-def correct_spelling(listing: RecordList, studies_using: Mapping[str, int]) -> RecordList:
-    speller, header = Speller(studies_using), " + ".join(listing.mapping["title"])
+def correct_spelling(listing: RecordList, studies_using: Mapping[str, int], own: Shorthand | None = None) -> RecordList:
+    short_forms = [*shipped_shorthand().meanings, *(own.meanings if own else ())]
+    speller, header = Speller(studies_using, short_forms), " + ".join(listing.mapping["title"])
 
     def is_not_english(title: str) -> bool:
         return is_foreign(title) or (not has_english(title) and speller.is_unknown(title))
@@ -24,4 +27,5 @@ def correct_spelling(listing: RecordList, studies_using: Mapping[str, int]) -> R
         repair = Repair(header, "spelling", typed, title)
         return replace(record, document=replace(record.document, title=title), repairs=(*record.repairs, repair))
 
-    return replace(listing, records=list(map(corrected, listing.records)))
+    writer = Writer(studies_using, own)
+    return replace(listing, records=[writer.with_twin(corrected(one), header) for one in listing.records])

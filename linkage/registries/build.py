@@ -1,7 +1,6 @@
 """Making the registry snapshot. A new file is built beside the old one, which stays until it is whole."""
 
 import logging
-import math
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -9,18 +8,17 @@ from datetime import date
 from pathlib import Path
 
 import msgspec
-import polars as pl
 
 from linkage.documents.document import Document
 from linkage.errors import SuspiciousDataError
 from linkage.progress import progress
 from linkage.registries import profiling
+from linkage.registries.assembling import assemble_due, set_aside_due
 from linkage.registries.dump import Dump
 from linkage.registries.reader import Registry, Snapshot
-from linkage.registries.tables import TABLES, row_hashes
 from linkage.storage.code_version import code_version
 from linkage.storage.damage import DamagedFileError, check_whole, noticing_damage
-from linkage.storage.database import Connection, from_parquet, literal, new_database, rows, sql, value
+from linkage.storage.database import Connection, literal, new_database, rows, sql, value
 from linkage.storage.files import check_free_space
 from linkage.storage.workspace import Workspace
 
@@ -30,7 +28,6 @@ log = logging.getLogger(__name__)
 _MOST_SHRINKAGE = 0.05
 # Beyond this share of the studies, words' rarity may have moved enough to matter, and every row is scored again.
 _MOST_EDITS_LOGGED = 0.03
-_STUDIES_PER_BUCKET = 30_000
 _PROFILES_PER_BATCH = 30_000
 FROM_API = "API"
 
@@ -92,7 +89,7 @@ def _ingest(workspace: Workspace, dump: Dump, previous: Snapshot | None, allow_s
             log.warning(
                 "The dump (%s) is older than the registry it replaces (%s).", snapshot_date, previous.snapshot_date
             )
-        add_due_studies(connection)
+        add_due_studies(connection, folder)
         if previous and not allow_shrink:
             refuse_shrinkage(connection, str(source))
         return finish(connection, folder, previous, snapshot_date, source.name, dump.key)
@@ -106,7 +103,8 @@ def studies_in_dump(source: Path, nct_ids: Collection[str], folder: Path) -> tup
         with dump.staged(connection, draft):
             dumped_on = dump.snapshot_date(connection)
             set_aside_due(connection, draft, only=nct_ids)
-        add_due_studies(connection)
+        for _ in assemble_due(connection, draft):
+            pass
         return msgspec.convert(rows(connection, sql("registry/documents")), list[Document]), dumped_on
 
 
@@ -136,35 +134,16 @@ def drafting(workspace: Workspace, previous: Snapshot | None) -> Iterator[tuple[
             connection.execute(f"ATTACH {literal(workspace.registry)} AS previous (READ_ONLY)")
         if not is_copy:
             connection.execute(sql("registry/schema"))
+            profiling.create_table(connection)
             if previous:
                 connection.execute("INSERT INTO studies BY NAME FROM previous.studies")
         yield connection, folder
 
 
-def set_aside_due(connection: Connection, folder: Path, only: Collection[str] | None = None) -> None:
-    """Make a view `due_<table>` of the staged studies that are new or changed, and take those out of the draft."""
-    # One file at a time, since each one that is open holds large buffers.
-    connection.execute("CREATE TEMP TABLE staged_rows (nct_id VARCHAR, row_hash UBIGINT)")
-    for name in TABLES:
-        connection.execute(sql("registry/hash_table").format(rows=row_hashes(name)))
-    # DuckDB takes a text file for a small table, and would hold all of it in memory to join it.
-    connection.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
-    connection.execute(sql("registry/due"))
-    if only is not None:
-        connection.execute("DELETE FROM due WHERE nct_id NOT IN (SELECT unnest(?::VARCHAR[]))", [list(only)])
-    for name in TABLES:
-        path, due = folder.absolute() / f"due-{name}.parquet", f"FROM staged_{name} SEMI JOIN due USING (nct_id)"
-        connection.execute(f"COPY ({due}) TO {literal(path)} (ROW_GROUP_SIZE 30000)")
-        connection.execute(f"CREATE TEMP VIEW due_{name} AS {from_parquet(path)}")
-    connection.execute("RESET disabled_optimizers")
-
-
-def add_due_studies(connection: Connection) -> None:
-    buckets = math.ceil(value(connection, "SELECT count(*) FROM due") / _STUDIES_PER_BUCKET)
-    with progress("Assembling studies", buckets) as advance:
-        for bucket in range(buckets):
-            connection.execute(sql("registry/studies"), {"bucket": bucket, "buckets": buckets})
-            advance(1)
+def add_due_studies(connection: Connection, folder: Path) -> None:
+    connection.execute("DELETE FROM profiles WHERE nct_id IN (SELECT nct_id FROM due)")
+    batches = (profiling.to_read(connection, "assembled").to_arrow_table() for _ in assemble_due(connection, folder))
+    profiling.add_profiles(connection, folder, batches)
 
 
 def refuse_shrinkage(connection: Connection, source: str) -> None:
@@ -184,7 +163,7 @@ def finish(
 ) -> Snapshot:
     """Index the draft's `studies`, reading only those whose content is new."""
     connection.execute("DELETE FROM snapshot; DELETE FROM sources WHERE nct_id NOT IN (SELECT nct_id FROM studies)")
-    _update_profiles(connection, folder, has_some=_is_current(previous))
+    _update_profiles(connection, folder)
     connection.execute(sql("registry/search_tables"))
     before = "previous.studies" if previous else "(FROM studies LIMIT 0)"
     (counts,) = rows(connection, sql("registry/count_changes").format(before=before))
@@ -203,19 +182,11 @@ def _log_edits(connection: Connection, since: str, studies: int) -> None:
     connection.execute(sql("registry/prune_edits"), [_MOST_EDITS_LOGGED * studies])
 
 
-def _update_profiles(connection: Connection, folder: Path, *, has_some: bool) -> None:
-    """New profiles go through files, since a connection cannot write while it streams a result."""
-    if has_some:
-        connection.execute("DELETE FROM profiles WHERE content_hash NOT IN (SELECT content_hash FROM studies)")
-    unread = f"FROM ({sql('registry/documents')}) AS documents" + " ANTI JOIN profiles USING (nct_id)" * has_some
-    total = value(connection, f"SELECT count(*) {unread}")
-    batches = connection.sql(f"SELECT {', '.join(profiling.COLUMNS)} {unread}").to_arrow_reader(_PROFILES_PER_BATCH)
-    files: list[Path] = []
-    with progress("Reading studies", total) as advance:
-        for batch in batches if total or has_some else [batches.schema.empty_table()]:
-            files.append(folder / f"profiles-{len(files)}.parquet")
-            profiling.stored_profiles(pl.DataFrame(batch)).write_parquet(files[-1], compression="lz4")
-            advance(len(batch))
-    if files:
-        into = "INSERT INTO profiles" if has_some else "CREATE TABLE profiles AS"
-        connection.execute(f"{into} {from_parquet(*files)}")
+def _update_profiles(connection: Connection, folder: Path) -> None:
+    """Studies that another release stored have none yet."""
+    connection.execute("DELETE FROM profiles WHERE nct_id NOT IN (SELECT nct_id FROM studies)")
+    unread = "(FROM studies ANTI JOIN profiles USING (nct_id))"
+    if total := value(connection, f"SELECT count(*) FROM {unread}"):
+        with progress("Reading studies", total) as advance:
+            batches = profiling.to_read(connection, unread).to_arrow_reader(_PROFILES_PER_BATCH)
+            profiling.add_profiles(connection, folder, batches, advance)

@@ -39,7 +39,7 @@ class FlatFiles:
         unpacked = {name: folder / f"{name}.txt" for name in self._tables}
         with progress("Reading tables", sum(one.size for one in self.members) >> 20) as advance:
             for name, table in TABLES.items():
-                query = f"SELECT {', '.join(f'NULL::VARCHAR AS {column}' for column in table.columns)} WHERE false"
+                query = table.no_rows
                 if name in self._tables:
                     query = self._rows(name, self._unpack(name, unpacked[name]))
                     advance(self._tables[name].size >> 20)

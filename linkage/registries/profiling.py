@@ -1,17 +1,48 @@
 """Studies' profiles, with what the search tables are made from."""
 
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import duckdb
 import polars as pl
 import pyarrow
 
 from linkage.profiles.items import ITEM, Items
 from linkage.profiles.reading import FIELDS, read_profiles, titles_in
+from linkage.progress import one_ahead
 from linkage.registries.synonyms import synonym_votes
+from linkage.storage.database import Connection, from_parquet, sql
 from linkage.text.normalise import digest_number, fold
 
-COLUMNS = ("nct_id", "content_hash", *FIELDS)
+_COLUMNS = ("nct_id", *FIELDS)
 _VOTES = pyarrow.list_(
     pyarrow.struct({"name": pyarrow.string(), "drug": pyarrow.string(), "weight": pyarrow.float64()})
 )
+
+
+def create_table(connection: Connection) -> None:
+    connection.register("no_profiles", stored_profiles(pl.DataFrame(to_read(connection, "studies").limit(0))))
+    connection.execute("CREATE TABLE profiles AS FROM no_profiles")
+
+
+def to_read(connection: Connection, studies: str) -> duckdb.DuckDBPyRelation:
+    documents = f"WITH studies AS (FROM {studies}) {sql('registry/documents')}"
+    return connection.sql(f"SELECT {', '.join(_COLUMNS)} FROM ({documents})")
+
+
+def add_profiles(
+    connection: Connection, folder: Path, batches: Iterable[Any], advance: Callable[[int], object] = int
+) -> None:
+    """Python reads one batch while DuckDB makes the next. Files hold the profiles until the connection is free."""
+
+    files: list[Path] = []
+    for profiles in one_ahead(lambda batch: stored_profiles(pl.DataFrame(batch)), batches):
+        files.append(folder / f"profiles-{len(files)}.parquet")
+        profiles.write_parquet(files[-1], compression="lz4")
+        advance(len(profiles))
+    if files:
+        connection.execute(f"INSERT INTO profiles BY NAME {from_parquet(*files)}")
 
 
 def stored_profiles(studies: pl.DataFrame) -> pl.DataFrame:
@@ -24,11 +55,9 @@ def stored_profiles(studies: pl.DataFrame) -> pl.DataFrame:
     named = studies.select(titles.alias("titles"), "interventions", "other_names")
     return profiles.with_columns(
         studies["nct_id"],
-        studies["content_hash"],
         search_title=pl.Series(search_titles, dtype=pl.String),
         title_key=pl.Series([digest_number(title) if title else None for title in search_titles], dtype=pl.Int64),
         title_terms=title_terms.sets(),
-        sponsor_stems=Items.of(studies["sponsor"]).map(fold).stems().sets(),
         spellings=spellings.sets(),
         synonyms=pl.Series(pyarrow.array([synonym_votes(*study) for study in named.iter_rows()], _VOTES)),
     )

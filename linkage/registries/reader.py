@@ -1,5 +1,6 @@
 """Reading the registry snapshot."""
 
+import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -14,11 +15,13 @@ import pyarrow
 from linkage.documents.document import Document
 from linkage.documents.lexicon import Lexicon
 from linkage.errors import InputError
+from linkage.profiles.word_vectors import DIMENSIONS, unpacked
 from linkage.storage.damage import noticing_damage
 from linkage.storage.database import megabytes_and_threads, read_only, sql
 from linkage.storage.workspace import Workspace
 
 _SHARE_OF_MEMORY = 0.45
+_VECTORS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Registry:
     """Open it with `build.open_registry` to search it, since its search tables may be stale."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._path = workspace.registry
+        self._path, self._lock = workspace.registry, threading.Lock()
         if not self._path.exists():
             raise InputError(f"The workspace {workspace.folder} has no registry yet. {workspace.how_to_start()}")
         with noticing_damage(self._path):
@@ -58,7 +61,7 @@ class Registry:
 
     def query(self, query: str, wanted: Collection[Any] | None = None) -> pyarrow.Table:
         """`wanted` becomes a table of that name, with one column `key`."""
-        with noticing_damage(self._path):
+        with self._lock, noticing_damage(self._path):
             if wanted is not None:
                 keys = pyarrow.array(list(wanted), None if wanted else pyarrow.string())
                 self._connection.register("wanted", pyarrow.table({"key": keys}))
@@ -94,6 +97,16 @@ class Registry:
     def nct_ids(self) -> np.ndarray:
         """In the order of the positions that the postings use."""
         return self.query("SELECT nct_id FROM positions ORDER BY position")[0].to_numpy()
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """Each study's packed vector, by position."""
+        vectors = np.empty((self.snapshot.studies, DIMENSIONS), np.int8)
+        with self._lock, noticing_damage(self._path):
+            found = self._connection.sql("SELECT position, vector FROM profiles JOIN positions USING (nct_id)")
+            for some in map(pl.DataFrame, found.to_arrow_reader(_VECTORS_AT_ONCE)):
+                vectors[some["position"].to_numpy()] = unpacked(some["vector"])
+        return vectors
 
     @cached_property
     def lexicon(self) -> Lexicon:

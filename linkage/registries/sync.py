@@ -15,7 +15,8 @@ import pyarrow
 from linkage.errors import SuspiciousDataError, UnavailableError
 from linkage.progress import in_batches, progress
 from linkage.registries import api
-from linkage.registries.build import FROM_API, add_due_studies, drafting, finish, refuse_shrinkage, set_aside_due
+from linkage.registries.assembling import set_aside_due
+from linkage.registries.build import FROM_API, add_due_studies, drafting, finish, refuse_shrinkage
 from linkage.registries.json_studies import NotAStudyError, nct_id_of, stage_studies
 from linkage.registries.reader import Registry, Snapshot
 from linkage.storage.database import sql
@@ -79,7 +80,7 @@ def _sync(workspace: Workspace, service: api.Api, find_removed: bool, allow_shri
         connection.register("gone", pyarrow.table({"nct_id": pyarrow.array(list(gone), pyarrow.string())}))
         connection.execute(sql("registry/drop_gone"))
         set_aside_due(connection, folder)
-        add_due_studies(connection)
+        add_due_studies(connection, folder)
         if previous and not allow_shrink:
             refuse_shrinkage(connection, "The API's answer")
         # A dump that was in stays "in", so that a job which still passes --aact does not undo the sync.

@@ -11,6 +11,10 @@ class Table(NamedTuple):
     def columns(self) -> tuple[str, ...]:
         return ("nct_id", *self.required, *self.optional)
 
+    @property
+    def no_rows(self) -> str:
+        return f"SELECT {', '.join(f'NULL::VARCHAR AS {column}' for column in self.columns)} WHERE false"
+
 
 TABLES = {
     "studies": Table(

@@ -48,7 +48,7 @@ def publish_run(results: Results, registry: Registry, run: Run, groups: Groups, 
     name = run.list_name
     before = list_state(results, name)
     note_linked_studies(results, name)  # for rows that people have linked since
-    run_id = value(results.connection, "SELECT coalesce(max(run_id), 0) + 1 FROM store.runs")
+    run_id = _next_run(results)
     counts = {"records": len(run.listing.records), "records_scored": len(run.scored)}
     form = {"headers": run.listing.headers, "shape": asdict(run.listing.shape)}
     results.insert("runs", [run.facts | counts | form], run_id=run_id, list_name=name, is_first=not before)
@@ -64,6 +64,22 @@ def publish_run(results: Results, registry: Registry, run: Run, groups: Groups, 
     if before:
         changes = list(changes_between(before, list_state(results, name)))
         results.insert("changes", changes, run_id=run_id, list_name=name)
+    _close_run(results, name, run_id, keep_runs)
+
+
+def repeat_run(results: Results, name: str, facts: Mapping[str, Any], keep_runs: int) -> None:
+    """A run whose results are the last one's."""
+    run_id, again = _next_run(results), {"records_scored": 0, "is_first": False}
+    results.insert("runs", [{**(results.latest_run(name) or {}), **facts, **again, "run_id": run_id}])
+    results.connection.execute("UPDATE store.records SET run_id = ? WHERE list_name = ?", [run_id, name])
+    _close_run(results, name, run_id, keep_runs)
+
+
+def _next_run(results: Results) -> int:
+    return int(value(results.connection, "SELECT coalesce(max(run_id), 0) + 1 FROM store.runs"))
+
+
+def _close_run(results: Results, name: str, run_id: int, keep_runs: int) -> None:
     results.connection.execute(sql("results/count_verdicts"), [name, run_id])
     results.connection.execute(sql("results/prune_runs"), [name, keep_runs])
     results.connection.execute("DELETE FROM store.changes WHERE run_id NOT IN (SELECT run_id FROM store.runs)")

@@ -33,7 +33,7 @@ def of_record(record: Record, work_key: str) -> Row:
 def of_candidates(key: str, candidates: list[Candidate]) -> list[Row]:
     chances = chances_of(candidates)
     return [
-        _fields(one, "nct_id sources declared_as title score text_score id_score")
+        _fields(one, "nct_id sources declared_as title score text_score id_score missed_chance")
         | {
             "record_key": key,
             "rank": rank,
@@ -56,7 +56,7 @@ def _of_verdict(key: str, verdict: Verdict) -> Row:
         verdict, "probability probability_with_id"
     )
     return (
-        _fields(verdict, "decision nct_id declared_nct_id id_status reason decided_by differences")
+        _fields(verdict, "decision nct_id declared_nct_id id_status reason decided_by differences kind parent_nct_id")
         | {name: figure and round(figure, 4) for name, figure in figures.items()}
         | {"record_key": key, "best_nct_id": verdict.best and verdict.best.nct_id}
     )

@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 
+import polars as pl
+
 from linkage.documents.document import Document
 from linkage.documents.record import Record
+from linkage.profiles.reading import KEYS
 from linkage.registries.reader import Registry
-from linkage.text.identifiers import codes_in, nct_ids_in
+from linkage.text.identifiers import nct_ids_in
 
 # A grant number or a drug's code can be shared by hundreds of studies, and then it singles out none.
 _MOST_SHARING = 12
 
 
-def _keys(document: Document) -> set[str]:
-    quoted = (key for text in (*document.titles, document.acronym) for key in codes_in(text))
-    return {*document.identifiers, *document.publications, *quoted}
-
-
 class IdentifierSearch:
-    def __init__(self, registry: Registry, records: Sequence[Record]) -> None:
-        keys = {key for record in records for key in _keys(record.document)}
+    """`profiles` are the records'."""
+
+    def __init__(self, registry: Registry, records: Sequence[Record], profiles: pl.DataFrame) -> None:
+        self._keys: list[list[str]] = profiles.select(pl.concat_list(KEYS)).to_series().to_list()
+        keys = {key for own in self._keys for key in own}
         found = registry.query("FROM identifiers SEMI JOIN wanted USING (key) ORDER BY nct_id", keys).to_pylist()
         self._studies_with: dict[str, list[str]] = {}
         for row in found:
@@ -28,9 +29,9 @@ class IdentifierSearch:
         named |= {nct_id for record in records for nct_id in nct_ids_in(record.title)}
         self._current = registry.current_ids(named)
 
-    def by_other_identifiers(self, document: Document) -> list[str]:
+    def by_other_identifiers(self, row: int, document: Document) -> list[str]:
         quoted = [self._current[nct_id] for nct_id in nct_ids_in(document.title) if nct_id in self._current]
-        return quoted + [nct_id for key in sorted(_keys(document)) for nct_id in self._studies_with.get(key, [])]
+        return quoted + [nct_id for key in self._keys[row] for nct_id in self._studies_with.get(key, [])]
 
     def declared(self, record: Record) -> dict[str, str]:
         """The studies that the record's own NCT IDs lead to, each with the first ID that does."""

@@ -13,7 +13,6 @@ from linkage.registries.reader import Registry
 _OUTSIDE_TITLE = 0.4
 _LENGTH_PIVOT, _LENGTH_POWER = 10, 0.5
 _RARITY_POWER = 1.25
-_NEARLY_AS_WELL = 0.5
 _NOWHERE = np.empty(0, np.int32)
 
 
@@ -48,9 +47,11 @@ class LexicalSearch:
         lengths = np.bincount(distinct["row"].to_numpy(), minlength=terms.height)
         return cls(lexicon, postings, lengths, np.arange(terms.height))
 
-    def search(self, weights: Mapping[str, float], count: int, or_up_to: int = 0) -> list[Any]:
-        """The best `count`, and more where they score nearly as well as the first. A plain row then costs little."""
-        most = max(count, or_up_to)
+    def search(self, weights: Mapping[str, float], count: int) -> list[Any]:
+        return list(self._names[best_places(self.scores(weights), count)].tolist())
+
+    def scores(self, weights: Mapping[str, float]) -> np.ndarray:
+        """For every entry."""
         scores = np.zeros(len(self._names), np.float32)
         for term, weight in sorted(weights.items()):
             in_title, elsewhere = self._positions.get(term, (_NOWHERE, _NOWHERE))
@@ -58,15 +59,17 @@ class LexicalSearch:
             np.add.at(scores, in_title, np.float32(worth))
             np.add.at(scores, elsewhere, np.float32(worth * _OUTSIDE_TITLE))
         scores *= self._length_norm
-        top = scores.max(initial=0)
-        # Sorting only those near the top is much quicker, and ties still fall the same way every time.
-        for share in (_NEARLY_AS_WELL, 0.2, 0.0):
-            near = np.flatnonzero(scores > share * top)
-            if len(near) >= count:
-                break
-        best = near[np.argsort(-scores[near], kind="stable")[:most]]
-        contenders = int((scores[best] >= _NEARLY_AS_WELL * top).sum())
-        return list(self._names[best[: max(count, contenders)]].tolist())
+        return scores
+
+
+def best_places(scores: np.ndarray, count: int) -> np.ndarray:
+    top = scores.max(initial=0)
+    # Sorting only those near the top is much quicker, and ties still fall the same way every time.
+    for share in (0.6, 0.4, 0.2, 0.0):
+        near = np.flatnonzero(scores > share * top)
+        if len(near) >= count:
+            break
+    return np.asarray(near[np.argsort(-scores[near], kind="stable")[:count]])
 
 
 def _positions(names: Collection[str], postings: Mapping[tuple[str, bool], np.ndarray]) -> tuple[np.ndarray, ...]:

@@ -8,15 +8,14 @@ import polars as pl
 
 from linkage.documents.record import Record
 from linkage.models.cache import CachedModel
+from linkage.profiles.reading import profiles_of
 from linkage.registries.reader import Registry
+from linkage.search.blend import search_documents
 from linkage.search.by_identifier import IdentifierSearch
-from linkage.search.lexical import LexicalSearch
-from linkage.search.queries import word_queries
 from linkage.search.semantic import SemanticIndex
 from linkage.text.normalise import fold
 
 _SEMANTIC_HITS = 10
-_FEWEST_HITS = 12
 # `declared_as` is the record's own NCT ID, if that leads to the study. `is_nearest` marks the nearest in meaning.
 CANDIDATES: dict[str, Any] = {
     "row": pl.Int64,
@@ -46,24 +45,20 @@ def nearest_in_meaning(records: Sequence[Record], index: SemanticIndex, encoder:
 
 def find_candidates(records: Sequence[Record], registry: Registry, nearest: dict[str, list[str]]) -> pl.DataFrame:
     """A row of CANDIDATES for each pair, in order of `row`, which is the record's place in `records`."""
-    identifiers = IdentifierSearch(registry, records)
-    queries = [word_queries(record.document, registry.lexicon) for record in records]
-    lexical = LexicalSearch.of_registry(
-        registry, (term for each in queries for query in each for term in query.weights)
-    )
-    pairs = []
-    for row, record in enumerate(records):
-        declared_as, by_meaning = identifiers.declared(record), nearest.get(record.key, [])
+    documents = [record.document for record in records]
+    profiles, pairs = profiles_of(documents), []
+    identifiers = IdentifierSearch(registry, records, profiles)
+    for row, (record, blended) in enumerate(zip(records, search_documents(documents, profiles, registry), strict=True)):
+        declared_as, by_transformer = identifiers.declared(record), nearest.get(record.key, [])
         hits = {
             FoundBy.DECLARED: set(declared_as),
-            FoundBy.IDENTIFIER: set(identifiers.by_other_identifiers(record.document)),
-            FoundBy.LEXICAL: {
-                n for query in queries[row] for n in lexical.search(query.weights, _FEWEST_HITS, query.most)
-            },
-            FoundBy.SEMANTIC: set(by_meaning),
+            FoundBy.IDENTIFIER: set(identifiers.by_other_identifiers(row, record.document)),
+            FoundBy.LEXICAL: {hit.nct_id for hit in blended if hit.by_words},
+            FoundBy.SEMANTIC: {*by_transformer, *(hit.nct_id for hit in blended if hit.by_meaning)},
         }
+        closest = by_transformer[:1] + [hit.nct_id for hit in blended if hit.is_nearest]
         for nct_id in sorted(set().union(*hits.values())):
             sources = " ".join(source for source, found in hits.items() if nct_id in found)
-            pairs.append((row, nct_id, sources, declared_as.get(nct_id), nct_id in by_meaning[:1]))
+            pairs.append((row, nct_id, sources, declared_as.get(nct_id), nct_id in closest))
     found = pl.DataFrame(pairs, CANDIDATES | {"sources": pl.String}, orient="row")
     return found.with_columns(pl.col("sources").str.split(" "))

@@ -152,10 +152,7 @@ class SemanticIndex:
         self._graph.add(keys, vectors)
 
     def _encode(self, keys: np.ndarray) -> None:
-        titles = self._registry.query(
-            "SELECT DISTINCT title_key, search_title FROM profiles SEMI JOIN wanted ON title_key = key ORDER BY 1",
-            keys.tolist(),
-        )
+        titles = self._registry.query(sql("registry/titles_to_encode"), keys.tolist())
         with progress("Encoding titles", len(titles)) as advance:
             for number, start in enumerate(range(0, len(titles), _TITLES_PER_CHUNK), 1):
                 chunk = titles.slice(start, _TITLES_PER_CHUNK)

@@ -22,6 +22,8 @@ _MEGABYTES_PER_THREAD = 300
 _LEAST_MEGABYTES, _MOST_MEGABYTES = 1_500, 2_400
 # DuckDB 2 writes files that 1.x clients cannot open, unless told otherwise.
 _STORAGE_VERSION = "v1.0.0"
+# A draft that fails is thrown away, so it needs no journal. A row group is written anew whenever it changes.
+_DRAFT_OPTIONS = "RECOVERY_MODE no_wal_writes, ROW_GROUP_SIZE 4096"
 
 
 class OutOfMemoryError(StorageError):
@@ -110,12 +112,12 @@ def new_database(
     """Yield an empty database, or a copy of `target`, that replaces it at the end; and a folder for temporary files."""
     check_database_path(target.parent)
     with replacing(target) as draft, scratch() as connection:
-        options = f"(STORAGE_VERSION {literal(_STORAGE_VERSION)})" if for_any_client else ""
+        options = _DRAFT_OPTIONS + f", STORAGE_VERSION {literal(_STORAGE_VERSION)}" * for_any_client
         if is_copy:
             shutil.copyfile(target, draft)
         try:
             connection.execute(f"SET temp_directory = {literal(draft.parent / 'spill')}")
-            connection.execute(f"ATTACH {literal(draft)} AS draft {options}; USE draft")
+            connection.execute(f"ATTACH {literal(draft)} AS draft ({options}); USE draft")
             with noticing_memory():
                 yield connection, draft.parent
                 connection.execute("CHECKPOINT draft")

@@ -33,3 +33,10 @@ def redrafted(path: Path) -> Iterator[Connection]:
                 )
         draft.execute(f"DELETE FROM store.format; INSERT INTO store.format VALUES ({FORMAT_VERSION})")
         yield draft
+
+
+@contextmanager
+def copied(path: Path) -> Iterator[Connection]:
+    """The same for a file that is in the present schema already. It is copied as bytes, which is far quicker."""
+    with noticing_damage(path), new_database(path, is_copy=True) as (draft, _):
+        yield draft

@@ -74,7 +74,7 @@ def strip_html(text: str) -> str:
 
 
 def plain_typography(text: str) -> str:
-    return text.translate(_TYPOGRAPHY)
+    return text.replace("\t", " ") if text.isascii() else text.translate(_TYPOGRAPHY)
 
 
 def clean(text: str) -> str:

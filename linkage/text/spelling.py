@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from typing import Any
 
@@ -33,8 +33,8 @@ def _english() -> Any:
 class Speller:
     """A word is corrected only if it is no real word, and one common word is a single slip away."""
 
-    def __init__(self, studies_using: Mapping[str, int]) -> None:
-        self._studies_using = studies_using
+    def __init__(self, studies_using: Mapping[str, int], also_known: Iterable[str] = ()) -> None:
+        self._studies_using, self._known = studies_using, {word.lower() for word in also_known}
         self._common_from = max(_FEWEST_STUDIES, _COMMON_SHARE * max(studies_using.values(), default=0))
         self._stems = {stem(word) for word, count in studies_using.items() if count >= _FEWEST_STUDIES}
         self._common: dict[tuple[str, int], list[str]] = {}
@@ -56,7 +56,7 @@ class Speller:
 
     def _correction(self, typed: str) -> str:
         word = typed.lower()
-        if word in self._studies_using or stem(word) in self._stems or _DRUG_NAME.search(word):
+        if word in self._studies_using or word in self._known or stem(word) in self._stems or _DRUG_NAME.search(word):
             return typed
         choices = self._common.get((word[0], len(word)), [])
         near = [found[0] for found in process.extract(word, choices, scorer=OSA.distance, score_cutoff=1, limit=None)]

@@ -22,6 +22,7 @@ _ROWS_AT_ONCE = 1_000
 _WEIGHT_WITHOUT_ANSWER, _WEIGHT_OF_STRANGERS = 0.5, 0.75
 _ONE_STRANGER_IN, _CANDIDATES_OF_STRANGERS = 10, 10
 ROW = pl.col("row")
+IS_RIVAL_OF_ANSWER = ~pl.col("is_answer") & pl.col("is_answer").any().over(ROW)
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Example:
     @property
     def fold(self) -> int:
         return digest_number(self.group) % FOLDS
+
+    def without_answer(self) -> "Example":
+        """As it would be if its trial were not registered, while the siblings are."""
+        return replace(self, answer=None, weight=_WEIGHT_WITHOUT_ANSWER * self.weight)
 
     @property
     def source(self) -> str:
@@ -52,10 +57,8 @@ class ExampleTable:
     source: StudySource
 
     def without_answers(self) -> "ExampleTable":
-        """The examples as they would be if their trials were not registered, while the siblings are."""
-        examples = [replace(one, answer=None, weight=_WEIGHT_WITHOUT_ANSWER * one.weight) for one in self.examples]
         return weigh(
-            examples, self.table.filter(~pl.col("is_answer") & pl.col("is_answer").any().over(ROW)), self.source
+            [one.without_answer() for one in self.examples], self.table.filter(IS_RIVAL_OF_ANSWER), self.source
         )
 
     def with_strangers(self) -> "ExampleTable":
@@ -78,8 +81,12 @@ class ExampleTable:
 
 def search_and_weigh(examples: Sequence[Example], linker: Linker) -> ExampleTable:
     records = [replace(one.record, key=str(row)) for row, one in enumerate(examples)]
-    nearest = linker.nearest(records)
-    return weigh(examples, find_candidates(records, linker.registry, nearest), linker.registry)
+    nearest, found = linker.nearest(records), []
+    for rows in in_batches("Searching", range(len(records)), _ROWS_AT_ONCE):
+        found.append(
+            find_candidates(records[rows[0] : rows[-1] + 1], linker.registry, nearest).with_columns(ROW + rows[0])
+        )
+    return weigh(examples, pl.concat(found), linker.registry)
 
 
 def weigh(examples: Sequence[Example], candidates: pl.DataFrame, source: StudySource) -> ExampleTable:

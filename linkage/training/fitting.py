@@ -1,26 +1,28 @@
 """Fitting rankers, and reading off what they make of examples."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import lightgbm
 import numpy as np
 import polars as pl
 
+from linkage.judge.candidate import OUTWEIGHS_A_DIFFERENCE
 from linkage.judge.cascade import SCORE, SCREENED, is_doubtful
 from linkage.judge.evidence.close_reading import contradictions
 from linkage.judge.evidence.table import FEATURES
 from linkage.judge.ranker import Ranker, chance, matrix
+from linkage.settings import cores
 from linkage.training.examples import FOLDS, ROW, scored_by_fold
 
 EVERY_FOLD = -1
 _SETTINGS = {
     "num_leaves": 16,
-    "learning_rate": 0.06,
+    "learning_rate": 0.05,
     "min_data_in_leaf": 30,
     "min_sum_hessian_in_leaf": 0.5,
     "lambda_l2": 10,
     "feature_fraction": 0.3,
-    "extra_trees": True,
     "max_bin": 63,
     "monotone_constraints_method": "intermediate",
     "deterministic": True,
@@ -31,7 +33,9 @@ _SETTINGS = {
 }
 
 
-def fit_ranker(table: pl.DataFrame, features: Sequence[str], rounds: int, start: Ranker | None = None) -> Ranker:
+def fit_ranker(
+    table: pl.DataFrame, features: Sequence[str], rounds: int, start: Ranker | None = None, *, any_way: bool = False
+) -> Ranker:
     """Each example chooses between its candidates and "none of them". With `start`, the trees correct that ranker's."""
     labels, weights = table["is_answer"].to_numpy().astype(float), table["weight"].to_numpy()
     rows = np.unique(table["row"].to_numpy(), return_inverse=True)[1]
@@ -41,7 +45,7 @@ def fit_ranker(table: pl.DataFrame, features: Sequence[str], rounds: int, start:
         chances = odds / (1 + np.bincount(rows, odds))[rows]
         return weights * (chances - labels), weights * np.maximum(chances * (1 - chances), 1e-6)
 
-    directions = [int(FEATURES[name].direction) for name in features]
+    directions = [0 if any_way else int(FEATURES[name].direction) for name in features]
     settings = _SETTINGS | {"objective": softmax_loss, "monotone_constraints": directions}
     dataset = lightgbm.Dataset(
         matrix(table, list(features)),
@@ -55,7 +59,9 @@ def fit_ranker(table: pl.DataFrame, features: Sequence[str], rounds: int, start:
 
 def by_fold(table: pl.DataFrame, fit: Callable[[pl.DataFrame], Ranker]) -> dict[int, Ranker]:
     """For each fold a ranker that never saw it, and one that saw them all."""
-    return {fold: fit(table.filter(pl.col("fold") != fold)) for fold in (*range(FOLDS), EVERY_FOLD)}
+    folds = (*range(FOLDS), EVERY_FOLD)
+    with ThreadPoolExecutor(cores()) as pool:
+        return dict(zip(folds, pool.map(lambda fold: fit(table.filter(pl.col("fold") != fold)), folds), strict=True))
 
 
 def as_ranked(shortlists: pl.DataFrame, *steps: Callable[[int], Ranker]) -> pl.DataFrame:
@@ -74,7 +80,7 @@ def guesses(shortlists: pl.DataFrame, *steps: Callable[[int], Ranker]) -> pl.Dat
         .group_by(ROW, maintain_order=True)
         .agg(
             pl.first("nct_id", "chance", "is_answer", "weight"),
-            differs=pl.first(contradictions.name) > 0,
+            differs=(pl.first(contradictions.name) > 0) & (SCORE.first() < OUTWEIGHS_A_DIFFERENCE),
             any_chance=chances.sum(),
             truth_chance=pl.when(is_answer.any()).then(chances.dot(is_answer)).otherwise(1 - chances.sum()),
         )

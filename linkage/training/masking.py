@@ -5,17 +5,18 @@ though in a sample it may seem to. So each field is hidden until right and wrong
 """
 
 import random
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from linkage.documents.document import Document
-from linkage.judge.evidence import identity, titles
+from linkage.judge.evidence import identity, titles, whole_row
+from linkage.judge.evidence.comparison import READ_CLOSELY
 from linkage.profiles.reading import profiles_of
 from linkage.registries.reader import Registry
-from linkage.training.examples import ROW, Example, ExampleTable, weigh
+from linkage.training.examples import IS_RIVAL_OF_ANSWER, ROW, Example, ExampleTable, weigh
 
 # The fields that are hidden together.
 _FIELDS = [
@@ -29,9 +30,15 @@ _COPIES = (0.0, 0.15, 0.7)
 # Companies are bought and renamed, more often than the labelled lists show. This is a share of the above.
 _SPONSORS_RENAMED = 0.3
 _KEPT_AT_MOST = 0.95
-_RIVALS_LEARNT_FROM = 12
+_RIVALS_LEARNT_FROM = 10
 _CLOSE_RIVALS = 4
-_PROMISING = (titles.title_cosine, titles.record_words_found, identity.identifier_shared, identity.name_shared)
+_PROMISING = (
+    titles.title_cosine,
+    whole_row.row_meaning,
+    whole_row.row_explained,
+    identity.identifier_shared,
+    identity.name_shared,
+)
 _MASK = "/"
 _EMPTY = Document()
 
@@ -48,14 +55,19 @@ class MaskedRegistry:
         profiles = profiles_of(list(masked.values())).with_columns(nct_id=pl.Series(list(masked), dtype=pl.String))
         return pl.concat([whole, profiles.select(whole.columns)])
 
-    def studies(self, nct_ids: Collection[str]) -> dict[str, Document]:
+    def studies(self, nct_ids: Collection[str], fields: Sequence[str] = READ_CLOSELY) -> dict[str, Document]:
         parts = {masked: masked.split(_MASK) for masked in nct_ids}
-        whole = self._registry.studies({nct_id for nct_id, _ in parts.values()})
+        whole = self._registry.studies({nct_id for nct_id, _ in parts.values()}, fields)
         return {masked: _hiding(whole[nct_id], int(bits)) for masked, (nct_id, bits) in parts.items()}
 
 
-def masked_copies(plain: ExampleTable, registry: Registry) -> ExampleTable:
-    """Only the likeliest rivals are learnt from. The rest are there to be led."""
+def masked_copies(
+    plain: ExampleTable, registry: Registry, shares: Sequence[float] = _COPIES, *, and_absent: bool = False
+) -> ExampleTable:
+    """Only the likeliest rivals are learnt from. The rest are there to be led.
+
+    With `and_absent`, each copy comes again without its answer, and with the same fields of its rivals hidden.
+    """
     promise = pl.sum_horizontal(feature.name for feature in _PROMISING)
     table = plain.table.with_columns(place=promise.rank("ordinal", descending=True).over(ROW))
     is_learnt = (table["place"] <= _RIVALS_LEARNT_FROM) | table["is_answer"]
@@ -63,7 +75,7 @@ def masked_copies(plain: ExampleTable, registry: Registry) -> ExampleTable:
     kept[is_learnt.to_numpy()] = _chances_of_keeping(plain, table.filter(is_learnt), registry)
     examples: list[Example] = []
     candidates = []
-    for number, share in enumerate(_COPIES):
+    for number, share in enumerate(shares):
         bits = (np.random.default_rng(number).random(kept.shape) > kept) @ (1 << np.arange(len(_FIELDS)))
         masked = pl.concat_str("nct_id", pl.lit(pl.Series(bits)), separator=_MASK)
         candidates.append(
@@ -74,7 +86,11 @@ def masked_copies(plain: ExampleTable, registry: Registry) -> ExampleTable:
             replace(one, record=replace(one.record, document=_thinned(one.record.document, share, chance)))
             for one in plain.examples
         ]
-    copies = weigh(examples, pl.concat(candidates), MaskedRegistry(registry))
+    pairs = pl.concat(candidates)
+    if and_absent:
+        pairs = pl.concat([pairs, pairs.filter(IS_RIVAL_OF_ANSWER).with_columns(ROW + len(examples))])
+        examples += [one.without_answer() for one in examples]
+    copies = weigh(examples, pairs, MaskedRegistry(registry))
     return replace(copies, table=copies.table.filter(pl.col("nct_id").str.contains(_MASK)))
 
 

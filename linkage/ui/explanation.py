@@ -41,7 +41,7 @@ def explanation(results: Results, registry: Registry, list_name: str, record: Re
         f"by {link['decided_by']}. {link['reason']}\n"
         f"The list's own ID: {' '.join(filter(None, (link['declared_nct_id'], link['id_status'])))}\n"
         f"A row is linked from a probability of {thresholds.link:.2f}. Its own ID is confirmed from "
-        f"{thresholds.confirm:.2f}, with that ID taken in. A difference stops both."
+        f"{thresholds.confirm:.2f}, with that ID taken in."
     ]
     for study in registry.studies([*filter(None, [link["best_nct_id"]])]).values():
         fields = fields_beside(replace(record.document, title=record.title), study)

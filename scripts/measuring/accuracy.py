@@ -3,8 +3,6 @@
 import gc
 import logging
 import re
-import shutil
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,40 +12,28 @@ import click
 
 from linkage.documents.document import Document
 from linkage.evaluation.metrics import Scored, share
-from linkage.judge.evidence import close_reading
-from linkage.judge.evidence.table import CLOSE
-from linkage.judge.model import JudgeModel
 from linkage.links.linker import Linker
 from linkage.readers.lists import read_list
 from linkage.registries.build import open_registry
-from linkage.settings import DEFAULT_ENCODER, Models
+from linkage.settings import Models
 from linkage.storage.workspace import Workspace
 from linkage.text.identifiers import codes_in
 from linkage.training.examples import Example
 from scripts.measuring import accuracy_tables as tables
-from scripts.measuring.baselines import baselines
 from scripts.measuring.benchmark_lists import EXPORT, IDS, MAIN_LIST, WEIGHTS, examples_of, truth_of
-from scripts.measuring.growth import thinned
-from scripts.measuring.judge_training import Training
 from scripts.measuring.linking import link
 from scripts.measuring.pair_accuracy import pairs_table
 
 _FULL_REGISTRY = 600_000
-_STAGES = {
-    "Without the reranker on titles": [close_reading.title_score, close_reading.title_score_lead],
-    "Without any close reading": CLOSE,
-}
-_TABLES = ("lists", "ids", "export", "pairs", "settings", "stages", "encoders")
-_ENCODERS = (DEFAULT_ENCODER, "sentence-transformers/paraphrase-mpnet-base-v2")
-_SHARE_INDEXED = 0.1
+_TABLES = ("lists", "ids", "export", "pairs", "settings")
 _MINIMAL_PAIRS = 1_000
 
 
 class Measurement:
     """Each public method gives the page's table of that name."""
 
-    def __init__(self, folder: Path, workspace: Workspace, linker: Linker, small: Path | None = None) -> None:
-        self._folder, self._workspace, self.linker, self._small = folder, workspace, linker, small
+    def __init__(self, folder: Path, linker: Linker) -> None:
+        self._folder, self.linker = folder, linker
         self._tests = {
             name: examples_of(folder, name, linker.registry, for_testing=True) for name in (*WEIGHTS, EXPORT, IDS)
         }
@@ -66,30 +52,6 @@ class Measurement:
         }
         return tables.in_brief(runs)
 
-    def encoders(self) -> str:
-        """The whole job with each encoder, on a registry that is small enough to index for each."""
-        answers = {row["nct_id"] for row in truth_of(self._folder, MAIN_LIST).values()}
-        with tempfile.TemporaryDirectory() as folder:
-            space = thinned(self._workspace, self._small or Path(folder), _SHARE_INDEXED, answers)
-            shutil.copy(self._workspace.score_cache, space.score_cache)
-            runs = {}
-            with open_registry(space) as registry:
-                for encoder in (None, *_ENCODERS):
-                    linker = Linker.of(space, registry, Models(encoder=encoder) if encoder else Models())
-                    if encoder:
-                        linker.index.update()
-                    name = f"`{encoder.partition('/')[2]}`" if encoder else "No index"
-                    runs[name] = [one.scored for one in link(self._main, replace(linker, model=self.linker.model))]
-                return f"{tables.in_brief(runs)}\n\nThat registry has {registry.snapshot.studies:,} studies."
-
-    def stages(self) -> str:
-        runs, training = {"trial-link": self._link(self._main)}, Training.on(self._folder, self.linker)
-        for name, features in _STAGES.items():
-            runs[name] = self._link(
-                self._main, replace(self.linker.model, final=training.final(training.copies, features))
-            )
-        return tables.as_rankings(runs | baselines(self.linker.registry, self._main))
-
     def ids(self) -> str:
         return tables.by_id_cell(link(self._tests[IDS], self.linker), truth_of(self._folder, IDS))
 
@@ -107,8 +69,8 @@ class Measurement:
     def pairs(self) -> str:
         return pairs_table(self.linker, _MINIMAL_PAIRS)
 
-    def _link(self, examples: Sequence[Example], model: JudgeModel | None = None) -> list[Scored]:
-        return [one.scored for one in link(examples, replace(self.linker, model=model or self.linker.model))]
+    def _link(self, examples: Sequence[Example]) -> list[Scored]:
+        return [one.scored for one in link(examples, self.linker)]
 
     def _altered(self, alter: Callable[[Document], Document]) -> list[Example]:
         return [replace(one, record=replace(one.record, document=alter(one.record.document))) for one in self._main]
@@ -133,10 +95,9 @@ def _letters(text: str) -> str:
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--workspace", type=click.Path(exists=True, path_type=Path), required=True, help="With the registry.")
-@click.option("--small", type=click.Path(path_type=Path), help="Keep the encoders' small workspace in this new folder.")
 @click.option("--page", type=click.Path(exists=True, path_type=Path), default="docs/accuracy.md", show_default=True)
 @click.option("--table", "names", type=click.Choice(_TABLES), multiple=True, default=_TABLES, help="[default: all]")
-def main(folder: Path, workspace: Path, small: Path | None, page: Path, names: tuple[str, ...]) -> None:
+def main(folder: Path, workspace: Path, page: Path, names: tuple[str, ...]) -> None:
     """Rewrite the page's figures from the labelled lists in FOLDER."""
     gc.set_threshold(100_000)
     logging.basicConfig(format="%(asctime)s %(message)s", level=logging.WARNING)
@@ -148,7 +109,7 @@ def main(folder: Path, workspace: Path, small: Path | None, page: Path, names: t
 
     space = Workspace(workspace)
     with open_registry(space) as registry:
-        measurement = Measurement(folder, space, Linker.of(space, registry, Models(), shipped_only=True), small)
+        measurement = Measurement(folder, Linker.of(space, registry, Models(), shipped_only=True))
         for name in names:
             write(name)
 

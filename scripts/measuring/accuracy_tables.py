@@ -9,7 +9,7 @@ from linkage.links.verdict import IdStatus, LinkDecision
 from scripts.measuring.growth import overconfidence
 from scripts.measuring.linking import Judged
 
-_FIGURES = {
+FIGURES = {
     "Right study among the candidates": "candidate_recall",
     "Top-1": "top_1",
     "Precision of automatic links": "precision",
@@ -39,7 +39,7 @@ def with_tables(page: str, tables: Mapping[str, str]) -> str:
 
 def in_full(runs: Runs) -> str:
     each = [figures(rows) for rows in runs.values()]
-    lines: list[list[object]] = [[label, *(one[name] for one in each)] for label, name in _FIGURES.items()]
+    lines: list[list[object]] = [[label, *(one[name] for one in each)] for label, name in FIGURES.items()]
     answered = [rows if any(row.answer for row in rows) else None for rows in runs.values()]
     for precision in (0.98, 0.95):
         best = (rows and recall_at_precision(rows, precision) for rows in answered)
@@ -49,9 +49,10 @@ def in_full(runs: Runs) -> str:
 
 
 def in_brief(runs: Runs) -> str:
-    names = ("candidate_recall", "top_1", "precision", "recall", "review_share")
+    names = ("candidate_recall", "top_1", "precision", "recall", "review_share", "answers_called_no_match")
     lines = ([run, *(figures(rows)[name].value for name in names)] for run, rows in runs.items())
-    return markdown(["", "Among the candidates", "Top-1", "Precision", "Recall", "Sent to review"], lines)
+    header = ["", "Among the candidates", "Top-1", "Precision", "Recall", "Sent to review", "Answers called `no_match`"]
+    return markdown(header, lines)
 
 
 def as_rankings(runs: Runs) -> str:

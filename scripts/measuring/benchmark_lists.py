@@ -44,3 +44,9 @@ def examples_of(folder: Path, name: str, registry: Registry, *, for_testing: boo
         for record in correct_spelling(read_list(folder / name), registry.spellings()).records
     ]
     return [one for one in examples if is_for_testing(one.group) == for_testing]
+
+
+def answers_in(folder: Path) -> set[str]:
+    """Every study that a labelled list is about."""
+    rows = [row for path in folder.glob("*.truth.csv") for row in read_truth(path).values()]
+    return {row.get(column, "") for row in rows for column in ("nct_id", "registered_as", "parent_nct_id")}

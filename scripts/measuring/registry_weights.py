@@ -9,7 +9,7 @@ from linkage.registries.reader import Registry
 from linkage.settings import DEFAULT_PAIR_BASE
 from linkage.storage.workspace import Workspace
 from linkage.weights import ABBREVIATIONS, RERANKER_ADAPTER, WORD_USAGE
-from scripts.measuring.benchmark_lists import read_truth
+from scripts.measuring.benchmark_lists import answers_in
 from scripts.measuring.glossary_training import train_glossary
 from scripts.measuring.reranker_training import train_reranker
 from scripts.measuring.usage_training import train_usage
@@ -26,8 +26,7 @@ def main(workspace: Path, output: Path, exclude: Path | None, base: str, studies
     """Learn the table of abbreviations and the usage of words, and fine-tune the reranker."""
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("linkage").setLevel(logging.INFO)
-    rows = [row for path in (exclude.glob("*.truth.csv") if exclude else ()) for row in read_truth(path).values()]
-    answers = {row.get(column, "") for row in rows for column in ("nct_id", "registered_as")}
+    answers = answers_in(exclude) if exclude else set()
     output.mkdir(parents=True, exist_ok=True)
     with Registry(Workspace(workspace)) as registry:
         short_forms = train_glossary(registry, output / ABBREVIATIONS.name)

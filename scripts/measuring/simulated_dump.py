@@ -2,10 +2,12 @@
 
 import tempfile
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from linkage.registries.dump import Dump
 from linkage.registries.tables import TABLES
-from linkage.storage.database import literal, scratch, value
+from linkage.storage.database import literal, read_only, scratch, value
+from linkage.storage.files import replacing
 
 _SQL = Path(__file__).parent / "sql"
 # What differs in a copy of a study, and in a study that has changed overnight.
@@ -42,3 +44,28 @@ def grow(source: Path, target: Path, studies: int, changed_share: float = 0) -> 
                 f"""COPY (SELECT {columns} FROM staged_{name} JOIN copies USING (nct_id))
                 TO {literal(target / f"{name}.txt")} (FORMAT csv, DELIMITER '|')"""
             )
+
+
+def write_json_zip(registry: Path, target: Path) -> None:
+    """A registry's studies as ClinicalTrials.gov's bulk download has them: a file for each."""
+    with (
+        read_only(registry) as connection,
+        replacing(target) as draft,
+        ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as files,
+    ):
+        studies = connection.execute((_SQL / "as_json.sql").read_text())
+        while some := studies.fetchmany(2_000):
+            for nct_id, content in some:
+                files.writestr(f"{nct_id}.json", content)
+
+
+def read_once(source: Path) -> None:
+    """The least that any ingest must do: DuckDB parses every cell that is kept."""
+    with (
+        scratch() as connection,
+        tempfile.TemporaryDirectory() as folder,
+        Dump(source) as dump,
+        dump.staged(connection, Path(folder)),
+    ):
+        for name in TABLES:
+            connection.execute(f"SELECT max(strlen(COLUMNS(*))) FROM staged_{name}").fetchall()

@@ -23,7 +23,7 @@ from linkage.settings import DEFAULT_ENCODER, DEFAULT_PAIR_BASE, Models, cores
 from linkage.storage.files import STAMP_NAME
 from linkage.storage.workspace import Workspace
 from scripts.measuring.accuracy_tables import markdown
-from scripts.measuring.simulated_dump import grow
+from scripts.measuring.simulated_dump import grow, read_once, write_json_zip
 from scripts.measuring.simulated_vectors import simulate_index
 
 _CHANGED_SHARE, _NEW_SHARE = 0.009, 0.001
@@ -144,7 +144,7 @@ def main(
     """Grow DUMP with simulated studies, link the lists' first rows to it, and print the timings as Markdown."""
     folder = folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    for name in ("small", "nightly", "afresh", "earlier", "earlier-small"):
+    for name in ("small", "nightly", "afresh", "from-json", "earlier", "earlier-small"):
         if (folder / name / STAMP_NAME).exists():
             shutil.rmtree(folder / name)
     whole, tenth = _write_list(lists, rows, folder)
@@ -176,6 +176,10 @@ def main(
     for name in ("score-cache.sqlite", "registry.duckdb"):
         shutil.copy(folder / "nightly" / name, folder / "afresh")
     times["afresh"] = match(whole, "afresh-links", "--workspace", folder / "afresh")
+    times["limit"] = Timing(_timed(lambda: read_once(folder / "dump"))[1], 0)
+    if not (folder / "studies.zip").exists():
+        write_json_zip(folder / "nightly" / "registry.duckdb", folder / "studies.zip")
+    times["json"] = run("ingest", "--registry", folder / "studies.zip", "--workspace", folder / "from-json")
     click.echo(_table(times, stock, folder, studies, rows))
     if before:
         click.echo(f"\n{_beside(times, before)}")
@@ -197,43 +201,41 @@ def _table(times: dict[str, Timing], stock: Stock, folder: Path, studies: int, r
     ((rescored,),) = run_query(Workspace(folder / "nightly"), "SELECT arg_max(records_scored, run_id) FROM runs")[1]
     first, stock_match = took["ingest"] + took["match"], rows * stock.seconds_per_row
     stock_first, tuned = studies / stock.titles_per_second + stock_match, stock.tuned_titles_per_second
-    lines = [
+    beside_stock = [
         (
             "From the dump to the first links",
             f"{first / 60:.1f} min",
             f"{stock_first / 3600:.1f} h",
-            f"{stock_first / first:.0f}",
+            stock_first / first,
         ),
         (
             "Matching, once the registry is in",
             f"{rows / took['match']:.1f} rows/s",
             f"{1 / stock.seconds_per_row:.2f} rows/s",
-            f"{stock_match / took['match']:.1f}",
+            stock_match / took["match"],
         ),
         (
             "MPNet encoding, on a slice",
             f"{tuned:.0f} titles/s, mean cosine {stock.mean_cosine:.3f}",
             f"{stock.titles_per_second:.0f} titles/s",
-            f"{tuned / stock.titles_per_second:.1f}",
+            tuned / stock.titles_per_second,
         ),
-        (
-            "A night when 1% of studies changed",
-            f"{took['night'] / 60:.1f} min, {took['night'] / first:.2f} of the first day; {rescored:,} rows scored",
-            "",
-            "",
-        ),
-        ("Its decisions that equal those of scoring every row afresh", f"{equal.sum():,} of {rows:,}", "", ""),
-        (
-            "A night when nothing changed",
-            f"{took['quiet']:.1f} s, {'the same' if same else 'different'} output",
-            "",
-            "",
-        ),
-        ("`--help`, and a simple `sql` query", f"{took['help']:.1f} s and {took['sql']:.1f} s", "", ""),
-        ("Peak memory", f"{max(timing.gigabytes for timing in times.values()):.1f} GB", "", ""),
-        ("Ten times the rows", f"{took['match'] / took['tenth']:.1f} times the time to match", "", ""),
-        ("Ten times the studies", f"{took['ingest'] / took['small ingest']:.1f} times the time to ingest", "", ""),
     ]
+    alone = {
+        "Ingest from flat files": f"{took['ingest'] / 60:.1f} min",
+        "Its limit: DuckDB reading the same files once": f"{took['limit']:.0f} s",
+        "Ingest from a zip of JSON": f"{took['json'] / 60:.1f} min",
+        "A night when 1% of studies changed": (
+            f"{took['night']:.0f} s, {took['night'] / first:.2f} of the first day; {rescored:,} rows scored"
+        ),
+        "Its decisions that equal those of scoring every row afresh": f"{equal.sum():,} of {rows:,}",
+        "A night when nothing changed": f"{took['quiet']:.1f} s, {'the same' if same else 'different'} output",
+        "`--help`, and a simple `sql` query": f"{took['help']:.1f} s and {took['sql']:.1f} s",
+        "Peak memory": f"{max(timing.gigabytes for timing in times.values()):.1f} GB",
+        "Ten times the rows": f"{took['match'] / took['tenth']:.1f} times the time to match",
+        "Ten times the studies": f"{took['ingest'] / took['small ingest']:.1f} times the time to ingest",
+    }
+    lines = [(*line, f"{ratio:.1f}") for *line, ratio in beside_stock] + [(*two, "", "") for two in alone.items()]
     heading = f"{studies:,} studies (simulated beyond those of the given dump), {rows:,} rows, {cores()} cores.\n\n"
     return heading + markdown(["Figure", "trial-link, measured whole", "Stock, scaled up", "Ratio"], lines)
 

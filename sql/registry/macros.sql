@@ -5,7 +5,10 @@ CREATE TEMP MACRO tidy(text) AS bare(regexp_replace(text, '\\([[:punct:]])', '\1
 CREATE TEMP MACRO unwrapped(text) AS regexp_replace(text, '\s*\n\s*', ' ', 'g');
 CREATE TEMP MACRO prose(text) AS CASE
     WHEN contains(text, '\') THEN tidy(text.replace('\~', chr(1)).replace('~', chr(10)).replace(chr(1), '~'))
-    ELSE bare(text.replace('~', chr(10)))
+    -- Trimming is slow, and few texts need it.
+    WHEN regexp_matches(text, '[\r"]') OR regexp_matches(text, '^([ ~\n]|$)') OR regexp_matches(text, '[ ~\n]$')
+        THEN bare(text.replace('~', chr(10)))
+    ELSE text.replace('~', chr(10))
 END;
 CREATE TEMP MACRO is_plain(text) AS NOT regexp_matches(text, '[\\\n\r"~]|^ | $|^$');
 CREATE TEMP MACRO paragraph(text) AS CASE WHEN is_plain(text) THEN text ELSE unwrapped(prose(text)) END;

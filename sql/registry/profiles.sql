@@ -1,2 +1,2 @@
-SELECT * EXCLUDE (content_hash, search_title, title_key, title_terms, sponsor_stems, spellings, synonyms)
+SELECT * EXCLUDE (search_title, title_key, title_terms, spellings, synonyms)
 FROM profiles SEMI JOIN wanted ON nct_id = key

@@ -2,7 +2,7 @@
 CREATE TEMP VIEW entries AS
 SELECT nct_id, title_key, spellings, synonyms, title_terms, conditions AS condition_terms,
     treatments || aliases AS intervention_terms, keywords || sponsor_stems AS other_terms,
-    list_distinct(keys || title_keys) AS identifier_keys
+    list_distinct(keys || title_keys || loose_keys) AS identifier_keys
 FROM profiles;
 
 CREATE OR REPLACE TABLE positions AS

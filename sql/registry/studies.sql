@@ -1,78 +1,75 @@
 -- Turns the staged rows of the studies that are due, from a dump or from the API, into one row for each study.
 -- Lists are sorted because neither source keeps an order, and the content hash must not depend on one.
--- They go through a bucket at a time, to bound memory.
-WITH
-batch AS (SELECT nct_id FROM due WHERE hash(nct_id) % $buckets = $bucket),
+CREATE TEMP TABLE assembled AS WITH
 ids AS (
     SELECT nct_id,
         members(list(line(id_value)) FILTER (coalesce(id_source, id_type, '') <> 'nct_alias')) AS identifiers,
         members(list(upper(id_value)) FILTER (coalesce(id_source, id_type) = 'nct_alias')) AS retired_ids
-    FROM due_id_information SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_id_information GROUP BY nct_id
 ),
 eligibility AS (
     SELECT nct_id, max(prose(criteria)) AS criteria, max(constant(gender).replace('BOTH', 'ALL')) AS sex,
         max(years(minimum_age)) AS youngest_years, max(years(maximum_age)) AS oldest_years
-    FROM due_eligibilities SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_eligibilities GROUP BY nct_id
 ),
 summary AS (
     SELECT nct_id, max(paragraph(description)) AS summary
-    FROM due_brief_summaries SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_brief_summaries GROUP BY nct_id
 ),
 outcome AS (
     SELECT nct_id, list_sort(list({
         role: CASE WHEN lower(outcome_type) IN ('primary', 'secondary') THEN lower(outcome_type) ELSE 'other' END,
         measure: line(measure), time_frame: line(time_frame), description: left(paragraph(description), 500)
     })) AS outcomes
-    FROM due_design_outcomes SEMI JOIN batch USING (nct_id) WHERE line(measure) IS NOT NULL GROUP BY nct_id
+    FROM due_design_outcomes WHERE line(measure) IS NOT NULL GROUP BY nct_id
 ),
 condition AS (
     SELECT nct_id, members(list(line(name))) AS conditions
-    FROM due_conditions SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_conditions GROUP BY nct_id
 ),
 keyword AS (
     SELECT nct_id, members(list(line(name))) AS keywords
-    FROM due_keywords SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_keywords GROUP BY nct_id
 ),
 intervention AS (
     SELECT nct_id, members(list(line(name))) AS interventions
-    FROM due_interventions SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_interventions GROUP BY nct_id
 ),
 other_name AS (
     SELECT other.nct_id, list_sort(list({intervention: line(main.name), name: line(other.name)})) AS other_names
-    FROM due_intervention_other_names other SEMI JOIN batch USING (nct_id)
+    FROM due_intervention_other_names other
     LEFT JOIN due_interventions main ON main.nct_id = other.nct_id AND main.id = other.intervention_id
     WHERE line(other.name) IS NOT NULL GROUP BY other.nct_id
 ),
 sponsor AS (
     SELECT nct_id, max(line(name)) FILTER (lower(lead_or_collaborator) = 'lead') AS sponsor,
         members(list(line(name)) FILTER (lower(lead_or_collaborator) IS DISTINCT FROM 'lead')) AS collaborators
-    FROM due_sponsors SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_sponsors GROUP BY nct_id
 ),
 official AS (
     SELECT nct_id, members(list(line(name))) AS officials
-    FROM due_overall_officials SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_overall_officials GROUP BY nct_id
 ),
 site AS (
     SELECT nct_id, members(list(line(concat_ws(', ', name, city, state, country)))) AS sites,
         members(list({name: line(name), city: line(city), status: constant(status)})) AS places
-    FROM due_facilities SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    FROM due_facilities GROUP BY nct_id
 ),
 site_investigator AS (
     SELECT person.nct_id, members(list({site: line(place.name), name: line(person.name)})) AS site_investigators
-    FROM due_facility_investigators person SEMI JOIN batch USING (nct_id)
+    FROM due_facility_investigators person
     LEFT JOIN due_facilities place ON place.nct_id = person.nct_id AND place.id = person.facility_id
     WHERE line(person.name) IS NOT NULL GROUP BY person.nct_id
 ),
 arm AS (
-    SELECT nct_id, members(list(line(title))) AS arms FROM due_design_groups SEMI JOIN batch USING (nct_id) GROUP BY nct_id
+    SELECT nct_id, members(list(line(title))) AS arms FROM due_design_groups GROUP BY nct_id
 ),
 reference AS (
     -- Background reading is about other trials, so it is no evidence for this one.
     SELECT nct_id, members(list('PMID:' || pmid) || list(
         'DOI:' || nullif(rtrim(lower(regexp_extract(citation, '\b10\.\d{4,9}/[^\s;,|"]+')), '.)'), '')
     )) AS publications
-    FROM due_study_references
-    SEMI JOIN batch USING (nct_id) WHERE lower(coalesce(reference_type, '')) NOT IN ('background', 'reference')
+    FROM due_study_references WHERE lower(coalesce(reference_type, '')) NOT IN ('background', 'reference')
     GROUP BY nct_id
 ),
 study AS (
@@ -89,12 +86,11 @@ study AS (
             'identifiers', 'retired_ids', 'publications', 'conditions', 'keywords', 'interventions', 'other_names',
             'outcomes', 'collaborators', 'officials', 'sites', 'places', 'arms', 'site_investigators'
         ]), [])
-    FROM due_studies SEMI JOIN batch USING (nct_id)
+    FROM due_studies
     LEFT JOIN ids USING (nct_id) LEFT JOIN eligibility USING (nct_id) LEFT JOIN summary USING (nct_id)
     LEFT JOIN outcome USING (nct_id) LEFT JOIN condition USING (nct_id) LEFT JOIN keyword USING (nct_id)
     LEFT JOIN intervention USING (nct_id) LEFT JOIN other_name USING (nct_id) LEFT JOIN sponsor USING (nct_id)
     LEFT JOIN official USING (nct_id) LEFT JOIN site USING (nct_id) LEFT JOIN reference USING (nct_id)
     LEFT JOIN arm USING (nct_id) LEFT JOIN site_investigator USING (nct_id)
 )
-INSERT INTO studies BY NAME
 SELECT *, md5(study::VARCHAR) AS content_hash FROM study

@@ -3,6 +3,7 @@ CREATE SCHEMA store;
 
 CREATE TABLE store.format (version INTEGER);
 
+-- `inputs_key` hashes all that a run's results depend on.
 CREATE TABLE store.runs (
     run_id INTEGER, list_name VARCHAR, started_at TIMESTAMP, seconds DOUBLE, input_file VARCHAR, headers VARCHAR[],
     records INTEGER, records_scored INTEGER, linked INTEGER, review INTEGER, no_match INTEGER,
@@ -10,7 +11,7 @@ CREATE TABLE store.runs (
     target_precision DOUBLE, link_threshold DOUBLE, no_match_threshold DOUBLE, confirm_threshold DOUBLE,
     encoder VARCHAR, decision_model VARCHAR, version VARCHAR, is_first BOOLEAN, registry VARCHAR, input_path VARCHAR,
     shape STRUCT(headers VARCHAR[], nct_column INTEGER, delimiter VARCHAR, encoding VARCHAR, newline VARCHAR),
-    relative_path VARCHAR, read_options VARCHAR, thresholds VARCHAR
+    relative_path VARCHAR, read_options VARCHAR, thresholds VARCHAR, inputs_key VARCHAR
 );
 
 -- Each list as of its latest run. `work_key` hashes all that the candidates were computed from, but for the
@@ -24,13 +25,14 @@ CREATE TABLE store.records (
 CREATE TABLE store.verdicts (
     list_name VARCHAR, record_key VARCHAR, decision VARCHAR, nct_id VARCHAR, best_nct_id VARCHAR, probability DOUBLE,
     declared_nct_id VARCHAR, id_status VARCHAR, title_score DOUBLE, criteria_score DOUBLE, outcome_score DOUBLE,
-    reason VARCHAR, decided_by VARCHAR, differences VARCHAR, probability_with_id DOUBLE
+    reason VARCHAR, decided_by VARCHAR, differences VARCHAR, probability_with_id DOUBLE,
+    kind VARCHAR, parent_nct_id VARCHAR
 );
 
 CREATE TABLE store.candidates (
     list_name VARCHAR, record_key VARCHAR, rank INTEGER, nct_id VARCHAR, sources VARCHAR[], declared_as VARCHAR,
     score DOUBLE, probability DOUBLE, evidence MAP(VARCHAR, DOUBLE), contributions MAP(VARCHAR, DOUBLE),
-    title VARCHAR, text_score DOUBLE, id_score DOUBLE, contrast VARCHAR
+    title VARCHAR, text_score DOUBLE, id_score DOUBLE, contrast VARCHAR, missed_chance DOUBLE
 );
 
 CREATE TABLE store.repairs (

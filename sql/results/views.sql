@@ -1,6 +1,7 @@
 -- Public. docs/sql.md describes every column, and a released one never changes its meaning.
 CREATE VIEW runs AS
-SELECT * EXCLUDE (headers, is_first, registry, shape, input_path, relative_path, read_options, thresholds) FROM store.runs;
+SELECT * EXCLUDE (headers, is_first, registry, shape, input_path, relative_path, read_options, thresholds, inputs_key)
+FROM store.runs;
 
 CREATE VIEW store.grouped AS
 SELECT g.* EXCLUDE (title), r.record_id, r.row_number, r.title, r.kind = 'paper' AS is_paper, v.nct_id
@@ -13,7 +14,8 @@ SELECT r.list_name, r.record_id, v.decision, v.nct_id, v.best_nct_id, v.probabil
     s.phase AS registry_phase, s.sponsor AS registry_sponsor, s.start_date AS registry_start_date,
     s.enrollment AS registry_enrollment,
     r.local_status, r.department, r.row_number, r.line, r.raw_text, r.run_id, map(run.headers, r.cells) AS input,
-    v.differences, v.probability_with_id, g.trial_group, g.reason AS group_reason, r.kind
+    v.differences, v.probability_with_id, g.trial_group, g.reason AS group_reason,
+    coalesce(nullif(v.kind, ''), r.kind) AS kind, v.parent_nct_id
 FROM store.records r
 JOIN store.groups g ON g.list_name = r.list_name AND g.record_key = r.record_key
 JOIN store.verdicts v ON v.list_name = r.list_name AND v.record_key = r.record_key

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.helpers import HIP, VERITY, append, drop_lines, edit, read_csv, write_table
 
 REPORT_IMPORTS = """
@@ -106,3 +108,27 @@ def test_a_few_edits_score_only_the_rows_that_they_could_affect(crowded):
     assert before[0][1] == chosen[0][0] != after[0][1]
     assert night("afresh") == (21, after)
     assert night("list") == (0, after)
+
+
+def test_a_night_with_no_change_compares_and_groups_nothing(office, monkeypatch):
+    before = office.links()
+    with monkeypatch.context() as patch:
+        for stage in ("judge_rows", "group_lists"):
+            patch.setattr(f"linkage.jobs.linking.{stage}", lambda *_, **__: pytest.fail("It ran again."))
+        office.match("--keep-runs", 1)
+    assert office.links() == {key: link | {"run_id": 2} for key, link in before.items()}
+    assert office.sql("SELECT run_id, records, records_scored FROM runs") == [
+        {"run_id": 2, "records": 12, "records_scored": 0}
+    ]
+    office.match("--target-precision", 0.9)
+    first, second = office.sql("SELECT link_threshold FROM runs ORDER BY run_id")
+    assert second["link_threshold"] < first["link_threshold"]
+
+
+def test_a_decision_that_never_reached_the_results_makes_the_night_run(office, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("linkage.jobs.deciding._apply", lambda _, names: set(names))
+        office.run("decide", "S103", "--no-match")
+    assert office.links()["S103"]["decision"] == "review"
+    office.match()
+    assert office.links()["S103"]["decision"] == "no_match"

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import product
+from enum import StrEnum
+from itertools import chain, product
 from typing import NamedTuple
 
 from linkage.documents.document import Document, Kind
@@ -21,6 +22,17 @@ _OF_PAPERS = ("offshoot=extension", "offshoot=synthesis", _ACCESS)
 _LIMITED = ("age", "sex")
 _PROTOCOL = re.compile(r"\b(?:protocol|rationale|design)\b")
 _YEARS_OF_PLANNING = 2
+
+
+class Sort(StrEnum):
+    """The judge learns what each sort of difference is worth."""
+
+    SWAP = "swap"
+    ADDED_DRUG = "added drug"
+    OPPOSITE = "opposite"
+    FACET = "facet"
+    OFFSHOOT = "offshoot"
+    IMPOSSIBLE = "impossible"
 
 
 class Difference(NamedTuple):
@@ -42,6 +54,7 @@ class Contrast(NamedTuple):
     differences: Sequence[Difference] = ()
     only_mine: Sequence[str] = ()
     only_theirs: Sequence[str] = ()
+    sorts: Sequence[Sort] = ()
 
 
 def contrast(mine: Statement, theirs: Statement) -> Contrast:
@@ -51,18 +64,24 @@ def contrast(mine: Statement, theirs: Statement) -> Contrast:
     wording = Wording(mine, theirs, *closest, shipped_usage())
     # A paper's title is written anew, about one of the trial's findings, so other words are no sign of another trial.
     is_reworded = Kind.PAPER in (mine.document.kind, theirs.document.kind)
-    found = [*(() if is_reworded else (*wording.replacements(), *wording.additions())), *wording.opposites()]
-    found += [quotes for facet in FACETS.values() for quotes in _on_facet(facet, mine, theirs)]
-    found += [quotes for name in _LIMITED for quotes in _outside_limits(FACETS[name], mine, theirs)]
     # A record that has a sub-study's own title is that sub-study. An access programme may borrow its trial's title.
     is_own_title = _likeness(*closest) == 1 and not mine.offshoots
-    found += _offshoots(mine, theirs, (_ACCESS,) if is_own_title else _OF_PAPERS if is_reworded else _OFFSHOOTS)
-    found += _impossible(mine.document, theirs.document)
+    offshoots = (_ACCESS,) if is_own_title else _OF_PAPERS if is_reworded else _OFFSHOOTS
+    limits = [quotes for name in _LIMITED for quotes in _outside_limits(FACETS[name], mine, theirs)]
+    found = {
+        Sort.SWAP: [] if is_reworded else list(wording.replacements()),
+        Sort.ADDED_DRUG: [] if is_reworded else list(wording.additions()),
+        Sort.OPPOSITE: list(wording.opposites()),
+        Sort.FACET: [quotes for facet in FACETS.values() for quotes in _on_facet(facet, mine, theirs)] + limits,
+        Sort.OFFSHOOT: list(_offshoots(mine, theirs, offshoots)),
+        Sort.IMPOSSIBLE: list(_impossible(mine.document, theirs.document)),
+    }
     distinct: list[Difference] = []
-    for quotes in found:
+    for quotes in chain(*found.values()):
         if not any(all(map(_overlap, quotes, earlier)) for earlier in distinct):
             distinct.append(Difference(*quotes))
-    return Contrast(distinct, *wording.leftovers())
+    only_mine, only_theirs = wording.leftovers()
+    return Contrast(distinct, only_mine, only_theirs, [sort for sort, some in found.items() if some])
 
 
 def _likeness(first: Title, second: Title) -> float:

@@ -7,18 +7,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from linkage.judge.differences.finding import Contrast, contrast
+from linkage.documents.document import Kind
+from linkage.judge.differences.finding import Contrast, Sort, contrast
 from linkage.judge.evidence.criteria import CriteriaAlignment
 from linkage.judge.evidence.feature import AGAINST, FOR, feature
 from linkage.judge.evidence.full_text import FullText
 from linkage.judge.evidence.pairs import Pairs
 from linkage.judge.evidence.transformers import Transformers
+from linkage.judge.row_kinds import RowKind, shipped_kinds, signs_of
 from linkage.outcomes.agreement import OutcomeAlignment
 from linkage.profiles.items import Items
 from linkage.profiles.term_sets import TermSets
 from linkage.text.normalise import fold
 
-_PLAINLY_ALIKE, READS_DIFFERENTLY = 0.9, 0.1
+READS_DIFFERENTLY = 0.1
 
 
 class ReadPairs(Pairs):
@@ -34,6 +36,10 @@ class ReadPairs(Pairs):
     @cached_property
     def contrasts(self) -> list[Contrast]:
         return [contrast(record, study) for record, study in self.texts]
+
+    @cached_property
+    def kinds(self) -> list[dict[RowKind, float]]:
+        return [shipped_kinds().chances(*signs_of(*two)) for two in self.texts]
 
     @cached_property
     def record_text(self) -> TermSets:
@@ -86,6 +92,38 @@ def contradictions(pairs: ReadPairs) -> np.ndarray:
     return np.array([len(one.differences) for one in pairs.contrasts])
 
 
+def _has(pairs: ReadPairs, sort: Sort) -> np.ndarray:
+    return np.array([sort in one.sorts for one in pairs.contrasts])
+
+
+@feature("contrast", AGAINST, "Other words stand in the same place of the titles")
+def words_swapped(pairs: ReadPairs) -> np.ndarray:
+    return _has(pairs, Sort.SWAP)
+
+
+@feature("contrast", AGAINST, "One title has a drug more")
+def drug_added(pairs: ReadPairs) -> np.ndarray:
+    return _has(pairs, Sort.ADDED_DRUG)
+
+
+@feature("contrast", AGAINST, "Opposite words or other numbers stand beside the same word")
+def words_opposed(pairs: ReadPairs) -> np.ndarray:
+    return _has(pairs, Sort.OPPOSITE)
+
+
+@feature("contrast", AGAINST, "The two name other people, settings or routes")
+def facet_opposed(pairs: ReadPairs) -> np.ndarray:
+    return _has(pairs, Sort.FACET)
+
+
+@feature("contrast", AGAINST, "Only one says that it is an extension, a sub-study or the like")
+def offshoot_unsaid(pairs: ReadPairs) -> np.ndarray:
+    return _has(pairs, Sort.OFFSHOOT)
+
+
+DIFFERENCES = [contradictions, words_swapped, drug_added, words_opposed, facet_opposed, offshoot_unsaid]
+
+
 @feature(
     "title",
     FOR,
@@ -94,19 +132,9 @@ def contradictions(pairs: ReadPairs) -> np.ndarray:
     doubt=("a title that reads differently", READS_DIFFERENTLY),
 )
 def title_score(pairs: ReadPairs) -> np.ndarray:
-    """The closest titles are read, and then the study's others only if they could add much."""
-    titles, scores = pairs.titles, np.full(len(pairs.titles.pair), np.nan)
-
-    def read(places: np.ndarray) -> None:
-        scores[places] = pairs.transformers.rerank(
-            list(zip(titles.mine.folded[places], titles.theirs.folded[places], strict=True))
-        )
-
-    read(titles.closest)
-    closest = titles.closest[np.searchsorted(titles.pair[titles.closest], titles.pair)]
-    has_closest_mine = (titles.mine.folded == titles.mine.folded[closest]).to_numpy()
-    read(np.flatnonzero(has_closest_mine & np.isnan(scores) & (scores[closest] < _PLAINLY_ALIKE)))
-    return titles.best(scores)
+    titles = pairs.titles
+    closest = zip(titles.mine.folded[titles.closest], titles.theirs.folded[titles.closest], strict=True)
+    return titles.of_closest(pairs.transformers.rerank(list(closest)))
 
 
 @feature("lead", FOR, "Lead over the next best study in how alike the titles read")
@@ -144,3 +172,18 @@ def outcome_score(pairs: ReadPairs) -> np.ndarray:
         OutcomeAlignment(a.outcomes, b.outcomes) if a.outcomes and b.outcomes else None for a, b in pairs.texts
     ]
     return pairs.aligned(alignments, pairs.transformers.outcomes.score_pairs)
+
+
+@feature("kind", AGAINST, "The chance that the row is an offshoot of this study, such as a sub-study")
+def offshoot_chance(pairs: ReadPairs) -> np.ndarray:
+    return _chance_of(pairs, RowKind.OFFSHOOT)
+
+
+@feature("kind", AGAINST, "The chance that the row is a local project, such as a chart review")
+def local_chance(pairs: ReadPairs) -> np.ndarray:
+    return _chance_of(pairs, RowKind.LOCAL)
+
+
+def _chance_of(pairs: ReadPairs, kind: RowKind) -> np.ndarray:
+    is_paper = [record.document.kind == Kind.PAPER for record, _ in pairs.texts]
+    return np.where(is_paper, np.nan, [chances[kind] for chances in pairs.kinds])

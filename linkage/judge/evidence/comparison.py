@@ -15,7 +15,10 @@ from linkage.judge.evidence.pairs import Pairs
 from linkage.judge.evidence.table import QUICK, evidence_table
 from linkage.judge.evidence.transformers import Transformers
 from linkage.profiles.profile import weigh_profiles
-from linkage.profiles.reading import profiles_of
+from linkage.profiles.reading import KEYS, profiles_of
+
+# Sites are half of a study's bulk, and only the institution reads them.
+READ_CLOSELY = ["* EXCLUDE (sites, places, site_investigators)"]
 
 
 class StudySource(Protocol):
@@ -26,7 +29,7 @@ class StudySource(Protocol):
 
     def profiles(self, nct_ids: Collection[str]) -> pl.DataFrame: ...
 
-    def studies(self, nct_ids: Collection[str]) -> dict[str, Document]: ...
+    def studies(self, nct_ids: Collection[str], fields: Sequence[str]) -> dict[str, Document]: ...
 
     def sharing(self, keys: Collection[str]) -> dict[str, int]: ...
 
@@ -42,7 +45,9 @@ class Comparison:
 
     def with_full_text(self, places: np.ndarray, transformers: Transformers) -> ReadPairs:
         chosen, lexicon = self.table[places], self.source.lexicon
-        studies = {n: FullText(study, lexicon) for n, study in self.source.studies(set(chosen["nct_id"])).items()}
+        studies = {
+            n: FullText(study, lexicon) for n, study in self.source.studies(set(chosen["nct_id"]), READ_CLOSELY).items()
+        }
         mine = [FullText(document, lexicon) for document in self.documents]
         texts = [(mine[row], studies[nct_id]) for row, nct_id in chosen.select("row", "nct_id").iter_rows()]
         return ReadPairs(self.pairs.only(places), texts, transformers)
@@ -50,7 +55,7 @@ class Comparison:
 
 def compare(documents: Sequence[Document], candidates: pl.DataFrame, source: StudySource) -> Comparison:
     mine, theirs = profiles_of(documents), source.profiles(set(candidates["nct_id"]))
-    shared_by = source.sharing({*mine["keys"].explode().drop_nulls(), *mine["title_keys"].explode().drop_nulls()})
+    shared_by = source.sharing({key for name in KEYS for key in mine[name].explode().drop_nulls()})
     places = candidates.join(theirs.select("nct_id").with_row_index("place"), "nct_id", maintain_order="left")["place"]
     records, studies = (weigh_profiles(profiles, source.lexicon, shared_by) for profiles in (mine, theirs))
     pairs = Pairs(records, studies, candidates["row"].to_numpy(), places.to_numpy())

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 # The order in which a reason names agreements. Any other topic comes after these.
-FIRST_TOPICS = "identifier acronym title abstract criteria outcomes sponsor treatments enrolment phase".split()
+FIRST_TOPICS = "identifier acronym name title abstract criteria outcomes sponsor treatments enrolment phase".split()
 
 
 class Direction(IntEnum):

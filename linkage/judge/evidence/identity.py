@@ -5,30 +5,42 @@ from rapidfuzz import fuzz
 
 from linkage.judge.evidence.feature import AGAINST, FOR, feature
 from linkage.judge.evidence.pairs import Pairs
+from linkage.profiles.reading import INITIALS
 
 _SAME_START_YEARS = 0.125
+_UNLIKE = 0.3
 
 
-@feature("acronym", FOR, "Rarity of an acronym that both have", agrees_from=0.6)
+@feature("acronym", FOR, "Rarity of the acronym that the study lists, where the row has it", agrees_from=0.6)
+def acronym_shared(pairs: Pairs) -> np.ndarray:
+    return (pairs.study.acronyms & pairs.record.spellable).heaviest
+
+
+@feature("name", FOR, "Rarity of a trial's name that both have, in a title or as an acronym", agrees_from=0.6)
 def name_shared(pairs: Pairs) -> np.ndarray:
     return ((pairs.record.names & pairs.study.spellable) | (pairs.study.names & pairs.record.spellable)).heaviest
 
 
-@feature("acronym", AGAINST, "The record has an acronym that the study lacks")
+@feature("name", AGAINST, "The record has a name that the study lacks")
 def name_only_in_record(pairs: Pairs) -> np.ndarray:
     return np.asarray(pairs.record.names.any & (pairs[name_shared] == 0))
 
 
-@feature("acronym", AGAINST, "Both have acronyms, and they differ", doubt=("another acronym", 0.3))
+@feature("acronym", AGAINST, "Both list an acronym, and neither has the other's", doubt=("another acronym", 1))
+def acronyms_differ(pairs: Pairs) -> np.ndarray:
+    return np.asarray(pairs.record.acronyms.any & pairs.study.acronyms.any & (pairs[names_differ] >= _UNLIKE))
+
+
+@feature("name", AGAINST, "Both have names, and they differ")
 def names_differ(pairs: Pairs) -> np.ndarray:
     likeness = pairs.best_likeness(pairs.record.name_list, pairs.study.name_list, fuzz.ratio)
     return np.where(pairs[name_shared] > 0, 0, 1 - np.nan_to_num(likeness, nan=100) / 100)
 
 
 @feature(
-    "acronym",
+    "name",
     AGAINST,
-    "The same acronym with another number, or another cohort or part",
+    "The same name with another number, or another cohort or part",
     doubt=("another part or sequel", 1),
 )
 def sequel_differs(pairs: Pairs) -> np.ndarray:
@@ -47,6 +59,11 @@ def identifier_quoted(pairs: Pairs) -> np.ndarray:
     return ((pairs.record.keys | pairs.record.title_keys) & pairs.study.title_keys).heaviest
 
 
+@feature("identifier", FOR, "A number anywhere in the row that the study has, its prefix and zeros apart")
+def number_resembles(pairs: Pairs) -> np.ndarray:
+    return (pairs.record.loose_keys & pairs.study.loose_keys).heaviest
+
+
 @feature("identifier", FOR, "Rarity of a code, such as a drug's, that both titles have")
 def code_shared(pairs: Pairs) -> np.ndarray:
     return (pairs.record.title_codes & pairs.study.title_codes).heaviest
@@ -63,6 +80,8 @@ def identifier_differs(pairs: Pairs) -> np.ndarray:
 )
 def sponsor_agrees(pairs: Pairs) -> np.ndarray:
     def likeness(first: str, second: str) -> float:
+        if INITIALS in (first[:1], second[:1]):
+            return float(INITIALS + first == second or INITIALS + second == first)
         # One telling word in common is most of the evidence: a sponsor's branches differ in all the rest.
         shares_a_word = any(len(word) >= 4 for word in set(first.split()) & set(second.split()))
         return max(fuzz.token_set_ratio(first, second) / 100, 0.85 * shares_a_word)

@@ -9,8 +9,9 @@ import polars as pl
 from linkage.judge.evidence.feature import Feature
 from linkage.profiles.profile import ProfileBatch, Profiles, Titles
 from linkage.profiles.term_sets import TermSets
+from linkage.profiles.term_vectors import nearest_cosines
 
-_WHOLE_CREDIT = 0.999
+_ENOUGH_CREDIT = 0.66
 
 
 class Pairs:
@@ -37,13 +38,32 @@ class Pairs:
         return Pairs(*self.batches, self.rows[places], self.others[places])
 
     @cached_property
+    def told_in_study(self) -> TermSets:
+        """The record's terms that the study has: as they are, abbreviated, spelt out or nearly so."""
+        return _found(self.record.told, self.batches[0].stand_ins, self.study)
+
+    @cached_property
+    def told_in_record(self) -> TermSets:
+        return _found(self.study.told, self.batches[1].stand_ins, self.record)
+
+    @cached_property
     def in_study(self) -> TermSets:
-        """The record's title terms that the study has: as they are, abbreviated, spelt out or nearly so."""
-        return _found(self.record.title_terms, self.batches[0].stand_ins, self.study)
+        return self.record.title_terms & self.told_in_study
 
     @cached_property
     def in_record(self) -> TermSets:
-        return _found(self.study.title_terms, self.batches[1].stand_ins, self.record)
+        return self.study.title_terms & self.told_in_record
+
+    @cached_property
+    def unexplained(self) -> tuple[TermSets, TermSets]:
+        """Each side's terms that the other lacks. One weighs less, the nearer the other side comes in meaning."""
+        mine, theirs = self.record.meant, self.study.meant
+        cosines = nearest_cosines(mine, theirs, self.rows, (self.batches[0].term_vectors, self.batches[1].term_vectors))
+        left = [
+            side.with_weights(side.matrix.data * (1 - near.clip(0, 1)))
+            for side, near in zip((mine, theirs), cosines, strict=True)
+        ]
+        return left[0] - self.told_in_study, left[1] - self.told_in_record
 
     @cached_property
     def stressed(self) -> TermSets:
@@ -62,6 +82,12 @@ class Pairs:
         """Over the best other candidate of the same row."""
         first, second = (self.nth_among_rivals(self[feature], place) for place in (0, 1))
         return self[feature] - np.where(self[feature] == first, second, first)
+
+    def rivals_reaching(self, values: np.ndarray, margin: float) -> np.ndarray:
+        """How many other candidates of the same row come within `margin` of each pair's value, or pass it."""
+        spaced = self.rows * (np.ptp(values) + 2 * margin + 1) + values
+        ends = np.searchsorted(self.rows, self.rows, "right")
+        return np.asarray(ends - np.searchsorted(np.sort(spaced), spaced - margin) - 1)
 
     def shared_out(self, terms: TermSets) -> np.ndarray:
         """Each pair's total, when a term's weight is divided among the rivals that have it."""
@@ -118,5 +144,7 @@ def _found(terms: TermSets, stand_ins: pl.DataFrame, other: Profiles) -> TermSet
     rest = terms - plain
     options = rest.entries().with_row_index("entry").join(stand_ins, "term")
     is_met = (other.anywhere | other.fragments).has(options["row"].to_numpy(), options["stand_in"].to_numpy())
-    credit = np.bincount(options["entry"].to_numpy(), is_met * options["credit"].to_numpy(), rest.count.sum())
-    return plain | rest.where(credit >= _WHOLE_CREDIT)
+    credits = options.filter(is_met).group_by("entry", "way").agg(pl.sum("credit"))
+    is_found = np.zeros(rest.count.sum(), bool)
+    is_found[credits.filter(pl.col("credit") >= _ENOUGH_CREDIT)["entry"].to_numpy()] = True
+    return plain | rest.where(is_found)

@@ -5,7 +5,7 @@ from types import ModuleType
 
 import polars as pl
 
-from linkage.judge.evidence import abstracts, abstracts_read, close_reading, identity, local, subject, titles
+from linkage.judge.evidence import abstracts, abstracts_read, close_reading, identity, local, subject, titles, whole_row
 from linkage.judge.evidence.feature import FIRST_TOPICS, Evidence, Feature
 from linkage.judge.evidence.pairs import Pairs
 
@@ -15,14 +15,17 @@ def _defined_in(*modules: ModuleType) -> list[Feature]:
 
 
 # Quick features need only profiles, so every candidate gets them. Close ones need `ReadPairs`.
-QUICK = _defined_in(identity, titles, subject, abstracts)
+QUICK = _defined_in(identity, titles, subject, whole_row, abstracts)
 CLOSE = _defined_in(close_reading, abstracts_read)
 LOCAL = _defined_in(local)
 FEATURES = {feature.name: feature for feature in QUICK + CLOSE + LOCAL}
 # The columns of `links`, which the best candidate always gets.
 SCORES = [close_reading.title_score, close_reading.criteria_score, close_reading.outcome_score]
+# A model of their own gives these, for the best candidate and the declared one.
+KINDS = [close_reading.offshoot_chance, close_reading.local_chance]
 # MPNet's cosine costs more than all the rest and tells siblings apart no better, so it only gives a hint.
-LEARNT_CLOSE = [feature for feature in CLOSE if feature is not close_reading.meaning]
+LEARNT_CLOSE = [feature for feature in CLOSE if feature not in (close_reading.meaning, *KINDS)]
+_IMPLIED_BY = {"name": "acronym", "meaning": "title"}
 
 
 def evidence_table(pairs: Pairs, features: Iterable[Feature]) -> pl.DataFrame:
@@ -41,6 +44,7 @@ def agreements(evidence: Evidence, most: int | None = None) -> list[str]:
     """Whatever weight the trees gave them. The institution's are never left out: they may be what settled the row."""
     agreeing = [one for one, value in evidence.items() if value >= one.agrees_from]
     topics = [one.topic for one in agreeing if one not in LOCAL]
+    topics = [topic for topic in topics if _IMPLIED_BY.get(topic) not in topics]
     ordered = dict.fromkeys([*(topic for topic in FIRST_TOPICS if topic in topics), *topics])
     return [*ordered][:most] + [one.topic for one in LOCAL if one in agreeing]
 

@@ -39,6 +39,7 @@ _DUMP = "ClinicalTrials.gov's JSON, or AACT's flat files: a zip, a folder or a .
 @click.option("--site", multiple=True, metavar="NAME", help="A name of your institution, beside those that are learnt.")
 @click.option("--not-site", multiple=True, metavar="NAME", help="A site or sponsor that is not your institution.")
 @click.option("--learn-site/--no-learn-site", default=True, help="Learn the institution from the list. [default: yes]")
+@click.option("--shorthand", type=PATH, help="A text file of your office's own short forms, as lines of short = long.")
 @click.option("--quiet", is_flag=True, help="Print only what is new and needs a person.")
 @click.option(
     "--attention-exit-code", is_flag=True, help=f"Exit with {_NEEDS_A_PERSON} if anything new needs a person."

@@ -5,10 +5,12 @@ from typing import Any
 
 from linkage.decisions.making import study_named
 from linkage.decisions.store import Decision
+from linkage.documents.document import Document
 from linkage.judge.candidate import Candidate, chances_of
 from linkage.links.verdict import LinkDecision
+from linkage.profiles.reading import profiles_of
 from linkage.registries.reader import Registry
-from linkage.search.lexical import LexicalSearch
+from linkage.search.blend import search_documents
 from linkage.text.identifiers import declared_ids, identifier_keys, nct_ids_in, squeeze
 from linkage.text.normalise import digest
 from linkage.ui.review.board import Board, Row
@@ -66,8 +68,8 @@ def search(registry: Registry, text: str) -> list[dict[str, Any]]:
     found = registry.query(by_key, identifier_keys(text) | {squeeze(text)})[0].to_pylist()
     named = [one.nct_id for one in declared_ids(text)]
     found += registry.current_ids(named).values()
-    terms = registry.lexicon.terms(text)
-    found += LexicalSearch.of_registry(registry, terms).search(dict.fromkeys(terms, 1.0), _SEARCH_HITS)
+    asked = [Document(title=text)]
+    found += [hit.nct_id for hit in next(search_documents(asked, profiles_of(asked), registry))]
     found = list(dict.fromkeys(found))[:_SEARCH_HITS]
     studies = registry.studies(found)
     return [summary_of(studies[nct_id]) for nct_id in found]
