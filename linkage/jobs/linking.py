@@ -63,6 +63,7 @@ def run_job(job: Job, workspace: Workspace, registry: Registry, models: Models) 
     if linker:
         listing = correct_spelling(job.listing, registry.spellings(), job.shorthand)
         judged, facts, site = judge_rows(workspace, name, listing.records, linker, thresholds), linker.facts(), job.site
+        del linker  # its models take memory that publishing needs
     else:
         listing, facts, site = _not_looked_up(job.listing, workspace), {}, SiteOptions(learn=False)
         keys = [record.key for record in listing.records]

@@ -16,7 +16,7 @@ from linkage.judge.cascade import IS_DECLARED, shortlist
 from linkage.judge.evidence.comparison import compare
 from linkage.judge.model import Thresholds, ThresholdsByKind
 from linkage.judge.ranker import probabilities
-from linkage.links.linker import ROWS_AT_ONCE, Linker
+from linkage.links.linker import ROWS_SEARCHED_AT_ONCE, Linker, in_parts
 from linkage.progress import in_batches
 from linkage.registries.reader import Registry
 from linkage.results.store import reading
@@ -76,8 +76,10 @@ def judge_rows(
     nearest = linker.nearest([record for record in records if has_moved or record.key not in earlier])
     kept = [record for record in records if record.key in earlier]
     if has_moved:
-        kept = [one for one in kept if not earlier[one.key].is_in_doubt(thresholds[one.document.kind])]
-        batches = in_batches("Checking rows", kept, ROWS_AT_ONCE)
+        kept = [
+            one for one in kept if not earlier[one.key].is_in_doubt(thresholds[one.document.kind].for_row(one.document))
+        ]
+        batches = in_batches("Checking rows", kept, ROWS_SEARCHED_AT_ONCE)
         kept = [one for batch in batches for one in _with_same_shortlist(batch, earlier, linker, nearest)]
     stored = {record.key: earlier[record.key].candidates for record in kept}
     return JudgedRows(
@@ -123,7 +125,9 @@ def _with_same_shortlist(
     rows = {row for row, listed in enumerate(shortlists) if still_found[row] < len(listed)}
     is_challenger = (pl.col("is_new") | pl.col("is_nearest") | IS_DECLARED) & ~pl.col("was_listed")
     contest = hits.filter(is_challenger.any().over("row") & (is_challenger | pl.col("was_listed")))
-    if contest.height:
-        table = compare([record.document for record in records], contest, registry).table
-        rows.update(shortlist(table.with_columns(screened=screen.scores(table))).filter(~pl.col("was_listed"))["row"])
-    return [record for row, record in enumerate(records) if row not in rows]
+    moved = {records[row].key for row in rows}
+    for batch, part in in_parts(records, contest) if contest.height else ():
+        table = compare([record.document for record in batch], part, registry).table
+        listed = shortlist(table.with_columns(screened=screen.scores(table)))
+        moved.update(batch[row].key for row in listed.filter(~pl.col("was_listed"))["row"])
+    return [record for record in records if record.key not in moved]

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from linkage.judge.differences.finding import Contrast
+from linkage.judge.differences.finding import Contrast, Sort
 from linkage.judge.evidence import close_reading, titles
 from linkage.judge.evidence.close_reading import READS_DIFFERENTLY
 from linkage.judge.evidence.feature import Evidence
@@ -17,8 +17,8 @@ from linkage.judge.ranker import probabilities
 
 _MOST_WORDS = 0.75
 _OFTEN_MISSED = 0.3
-# In log-odds. The score has each difference in it, and one that is still this high shows a slip or a rewording.
-OUTWEIGHS_A_DIFFERENCE, _COUNTS_FROM = 2.2, 0.4
+# In log-odds. The score has the other words in it, and one that is still this high shows a slip or a rewording.
+OUTWEIGHS_OTHER_WORDS = 2.2
 # A wrong ID is often that of another of the institution's trials, so for an ID a gain counts only this much.
 _SHARE_OF_GAIN_FOR_IDS = 0.5
 
@@ -58,13 +58,12 @@ class Candidate:
 
     @property
     def differs(self) -> bool:
-        """Whether a difference counted against it. Where titles share most words, the reranker can sense one too."""
-        if (self.text_score or 0) >= OUTWEIGHS_A_DIFFERENCE:
-            return False
-        costs = [self.contributions[one] for one in close_reading.DIFFERENCES if one in self.contributions]
+        """Whether a difference counts against it. Where titles share most words, the reranker can sense one too."""
+        if self.contrast.differences and set(self.contrast.sorts) != {Sort.SWAP}:
+            return True
         is_near = self.evidence.get(titles.title_cosine, 0) > _MOST_WORDS
         reads_differently = is_near and self.evidence.get(close_reading.title_score, 1) < READS_DIFFERENTLY
-        return reads_differently or (bool(self.contrast.differences) and (not costs or sum(costs) <= -_COUNTS_FROM))
+        return (reads_differently or bool(self.contrast.differences)) and (self.text_score or 0) < OUTWEIGHS_OTHER_WORDS
 
     @property
     def may_hide_the_answer(self) -> bool:

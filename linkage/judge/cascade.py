@@ -23,7 +23,7 @@ _MOST_READ = 4
 _WORTH_READING = 0.02
 _MOST_WITH_EVIDENCE = 10
 # Outside this range of the screen's chances, close reading next to never changes a verdict.
-_SURELY_NONE, _SURELY_THE_BEST = 0.03, 0.98
+_SURELY_NONE, _SURELY_THE_BEST = 0.06, 0.98
 SCREENED, SCORE = pl.col("screened"), pl.col("score")
 IS_DECLARED = pl.col("declared_as").is_not_null()
 

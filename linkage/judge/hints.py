@@ -9,7 +9,7 @@ LEAST_SCORE = -1.0
 _RAREST = 0.88
 _SAME_TITLE = 0.85
 _SAME_MEANING = 0.7
-_FEW_WORDS = 0.3
+_FEW_WORDS = 0.12
 
 SHARES_RARE_CODE = pl.col(identity.code_shared.name) >= _RAREST
 HAS_SAME_TITLE = pl.col(titles.title_cosine.name) >= _SAME_TITLE

@@ -7,7 +7,7 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from linkage.documents.document import Kind
+from linkage.documents.document import Document, Kind
 from linkage.errors import InputError, StorageError
 from linkage.judge.evidence.table import FEATURES
 from linkage.judge.id_check import IdCheck
@@ -15,6 +15,7 @@ from linkage.judge.ranker import Ranker
 from linkage.weights import JUDGE_MODEL
 
 TARGET_PRECISIONS = (0.8, 0.85, 0.9, 0.93, 0.95, 0.96, 0.97, 0.98, 0.985, 0.99, 0.995, 0.999)
+_LONGEST_NICKNAME, _NICKNAME_ODDS = 4, 2
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,13 @@ class Thresholds:
     link: float
     no_match: float
     confirm: float
+
+    def for_row(self, document: Document) -> Self:
+        """Other trials share a nickname more often than the chances say, so a row with no more takes longer odds."""
+        if len(document.title.split()) > _LONGEST_NICKNAME:
+            return self
+        odds = _NICKNAME_ODDS * self.link / (1 - self.link)
+        return replace(self, link=odds / (1 + odds))
 
 
 ThresholdsByKind = dict[Kind, Thresholds]

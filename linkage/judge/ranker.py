@@ -20,7 +20,7 @@ class Ranker:
 
     def scores(self, table: pl.DataFrame) -> np.ndarray:
         return (
-            np.asarray(self.booster.predict(matrix(table, self.features), raw_score=True))
+            np.asarray(self.booster.predict(matrix(table, self.features), raw_score=True, num_threads=1))
             if len(table)
             else np.empty(0)
         )
@@ -29,7 +29,7 @@ class Ranker:
         """What each feature that is present added to each score."""
         if table.is_empty():
             return []
-        added = self.booster.predict(matrix(table, self.features), pred_contrib=True)
+        added = self.booster.predict(matrix(table, self.features), pred_contrib=True, num_threads=1)
         found: list[Evidence] = [{} for _ in added]
         for name, column in zip(self.features, added.T, strict=False):
             for row in table[name].is_not_null().arg_true():

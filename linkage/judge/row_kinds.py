@@ -19,7 +19,7 @@ from linkage.weights import ROW_KINDS
 _WORD, _NAME = re.compile(r"\w+(?:-\d+)?|[:(]"), re.compile(r"[A-Z]{4}|[A-Z]\w*-?\d{3}")
 _LONGEST_TITLE = 1_000
 _MOST_QUOTED = 2
-_TELLING = 0.5
+_TELLING = 1.0
 
 
 class RowKind(StrEnum):

@@ -1,9 +1,14 @@
 """What a workspace links with: its registry, the searches, the transformers and the judge."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
 
 from linkage.documents.record import Record
 from linkage.judge.candidate import Candidate
@@ -11,17 +16,18 @@ from linkage.judge.evidence.comparison import Comparison, compare
 from linkage.judge.evidence.transformers import Transformers
 from linkage.judge.judge import Judge
 from linkage.judge.model import JudgeModel
-from linkage.progress import in_batches, one_ahead
+from linkage.progress import one_ahead, progress
 from linkage.registries.reader import Registry
 from linkage.search.search import find_candidates, nearest_in_meaning
 from linkage.search.semantic import SemanticIndex
-from linkage.settings import Models
+from linkage.settings import Models, cores
 from linkage.storage.workspace import Workspace
 from linkage.text.normalise import digest
 
 log = logging.getLogger(__name__)
 
-ROWS_AT_ONCE = 250
+ROWS_SEARCHED_AT_ONCE = 2_000
+_PAIRS_AT_ONCE = 24_000
 
 
 @dataclass(frozen=True)
@@ -68,11 +74,26 @@ class Linker:
         judge = Judge(self.model, self.registry.lexicon)
         ranked: dict[str, list[Candidate]] = {}
 
-        def compared(batch: Sequence[Record]) -> tuple[Sequence[Record], Comparison]:
-            found = find_candidates(batch, self.registry, nearest)
-            return batch, compare([record.document for record in batch], found, self.registry)
+        def compared(part: tuple[Sequence[Record], pl.DataFrame]) -> tuple[Sequence[Record], Comparison]:
+            return part[0], compare([record.document for record in part[0]], part[1], self.registry)
 
-        for batch, comparison in one_ahead(compared, in_batches("Matching rows", records, ROWS_AT_ONCE)):
-            found = judge.rank(comparison, self.transformers, [rejected.get(record.key, ()) for record in batch])
-            ranked |= dict(zip((record.key for record in batch), found, strict=True))
+        with progress("Matching rows", len(records)) as advance:
+            for start in range(0, len(records), ROWS_SEARCHED_AT_ONCE):
+                searched = records[start : start + ROWS_SEARCHED_AT_ONCE]
+                parts = in_parts(searched, find_candidates(searched, self.registry, nearest))
+                # Two threads keep two cores busy, and the libraries' own would only fight over them.
+                with threadpool_limits(max(1, cores() // 2)):
+                    for batch, comparison in one_ahead(compared, parts):
+                        found = judge.rank(comparison, self.transformers, [rejected.get(one.key, ()) for one in batch])
+                        ranked |= dict(zip((one.key for one in batch), found, strict=True))
+                        advance(len(batch))
+                        del comparison
         return ranked
+
+
+def in_parts(records: Sequence[Record], found: pl.DataFrame) -> Iterator[tuple[Sequence[Record], pl.DataFrame]]:
+    """Each part reads the whole registry once, so parts are as large as memory allows. Its rows count from 0."""
+    counts, row = np.bincount(found["row"].to_numpy(), minlength=len(records)), pl.col("row")
+    numbers = np.cumsum(counts) // _PAIRS_AT_ONCE
+    for start, end in pairwise([*np.unique(numbers, return_index=True)[1].tolist(), len(records)]):
+        yield records[start:end], found.filter(row.is_between(start, end, "left")).with_columns(row - start)

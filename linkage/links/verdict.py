@@ -79,6 +79,7 @@ def decide(
     record: Record, candidates: Sequence[Candidate], thresholds: Thresholds, rejected: Collection[str] = ()
 ) -> Verdict:
     remaining = [candidate for candidate in candidates if candidate.nct_id not in rejected]
+    thresholds = thresholds.for_row(record.document)
     verdict = _by_text(candidates, remaining, thresholds, rejected)
     if record.declared and not _only_cites(record, verdict, remaining):
         verdict = _audited(record, verdict, candidates, thresholds, rejected)

@@ -80,7 +80,7 @@ class TermSets:
 
     def share_in(self, other: "TermSets") -> np.ndarray:
         """By weight. An empty set has no share."""
-        return (self & other).weight / np.where(self.any, self.weight, np.nan)
+        return (self & other).weight / np.where(self.weight > 0, self.weight, np.nan)
 
     def cosine(self, other: "TermSets") -> np.ndarray:
         shared = TermSets(self.matrix.multiply(other.matrix)).weight

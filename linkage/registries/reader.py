@@ -20,7 +20,7 @@ from linkage.storage.damage import noticing_damage
 from linkage.storage.database import megabytes_and_threads, read_only, sql
 from linkage.storage.workspace import Workspace
 
-_SHARE_OF_MEMORY = 0.45
+_SHARE_OF_MEMORY = 0.3
 _VECTORS_AT_ONCE = 20_000
 
 

@@ -11,6 +11,7 @@ from linkage.documents.record import Record
 from linkage.institution.missing import open_studies
 from linkage.institution.names import Institution
 from linkage.judge.candidate import Candidate
+from linkage.progress import in_batches
 from linkage.readers.lists import RecordList
 from linkage.registries.reader import Registry
 from linkage.results import stored_rows
@@ -22,6 +23,7 @@ from linkage.storage.database import sql, value
 
 log = logging.getLogger(__name__)
 
+_RECORDS_AT_ONCE = 400
 # Decisions that have a row, each as its record_key, decided_at, action and nct_id.
 Owned = set[tuple[str, ...]]
 
@@ -125,8 +127,8 @@ def _replace_records(results: Results, run: Run, run_id: int) -> None:
     results.insert("records", list(record_rows.values()), list_name=name, run_id=run_id)
     repairs = [{"record_key": record.key, **repair._asdict()} for record in records for repair in record.repairs]
     results.insert("repairs", repairs, list_name=name)
-    candidates = [row for key, found in run.candidates.items() for row in stored_rows.of_candidates(key, found)]
-    results.insert("candidates", candidates, list_name=name)
+    for some in in_batches("Storing candidates", list(run.candidates.items()), _RECORDS_AT_ONCE):
+        results.insert("candidates", [row for one in some for row in stored_rows.of_candidates(*one)], list_name=name)
 
 
 def _drop_stale_studies(results: Results, registry: Registry, run: Run) -> None:

@@ -11,7 +11,7 @@ from linkage.profiles.word_vectors import SCALE, unpacked
 from linkage.registries.reader import Registry
 from linkage.search.by_meaning import nearest_vectors
 from linkage.search.lexical import LexicalSearch, best_places
-from linkage.search.queries import word_queries
+from linkage.search.queries import Query, word_queries
 
 _POOLED = 150
 # What the best score by words is worth, in cosine.
@@ -34,7 +34,9 @@ def search_documents(documents: Sequence[Document], profiles: pl.DataFrame, regi
     queries, vectors = [word_queries(one, registry.lexicon) for one in documents], unpacked(profiles["vector"])
     lexical = LexicalSearch.of_registry(registry, (term for own in queries for query in own for term in query))
     for own, vector, nearest in zip(queries, vectors, nearest_vectors(vectors, registry.vectors, _POOLED), strict=True):
-        scores = [lexical.scores(query) for query in own]
+        scores = [lexical.scores(own[0])]
+        # A fuller query is the first with more weight, and only that is added.
+        scores += [scores[0] + lexical.scores(_beyond(own[0], query)) for query in own[1:]]
         by_words = [best_places(one, _POOLED) for one in scores]
         pool = np.unique(np.concatenate([nearest, *by_words]))
         cosines = registry.vectors[pool].astype(np.float32) @ vector.astype(np.float32) / SCALE**2
@@ -47,3 +49,7 @@ def search_documents(documents: Sequence[Document], profiles: pl.DataFrame, regi
         worded, meant = set(np.concatenate(by_words).tolist()), set(nearest.tolist())
         hits = (Hit(registry.nct_ids[at], at in worded, at in meant, at in nearest[:1]) for at in dict.fromkeys(chosen))
         yield [hit for hit in hits if hit.by_words or hit.by_meaning]
+
+
+def _beyond(first: Query, fuller: Query) -> Query:
+    return {term: weight - first.get(term, 0) for term, weight in fuller.items() if weight != first.get(term)}

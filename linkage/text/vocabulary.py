@@ -17,7 +17,7 @@ OPPOSITES = {
     place: [[set(stems(phrase)) for phrase in scale.split("/")] for scale in scales]
     for place, scales in _LISTS["opposites"].items()
 }
-FACET_PATTERNS = _LISTS["facets"]
+FACET_PATTERNS, OFFICE_NOTES = _LISTS["facets"], _LISTS["office_notes"]
 
 
 def are_opposites(first: str, second: str) -> bool:

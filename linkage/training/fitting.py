@@ -7,9 +7,9 @@ import lightgbm
 import numpy as np
 import polars as pl
 
-from linkage.judge.candidate import OUTWEIGHS_A_DIFFERENCE
+from linkage.judge.candidate import OUTWEIGHS_OTHER_WORDS
 from linkage.judge.cascade import SCORE, SCREENED, is_doubtful
-from linkage.judge.evidence.close_reading import contradictions
+from linkage.judge.evidence.close_reading import contradictions, words_swapped
 from linkage.judge.evidence.table import FEATURES
 from linkage.judge.ranker import Ranker, chance, matrix
 from linkage.settings import cores
@@ -80,7 +80,8 @@ def guesses(shortlists: pl.DataFrame, *steps: Callable[[int], Ranker]) -> pl.Dat
         .group_by(ROW, maintain_order=True)
         .agg(
             pl.first("nct_id", "chance", "is_answer", "weight"),
-            differs=(pl.first(contradictions.name) > 0) & (SCORE.first() < OUTWEIGHS_A_DIFFERENCE),
+            differs=pl.first(contradictions.name)
+            > pl.first(words_swapped.name) * (SCORE.first() >= OUTWEIGHS_OTHER_WORDS),
             any_chance=chances.sum(),
             truth_chance=pl.when(is_answer.any()).then(chances.dot(is_answer)).otherwise(1 - chances.sum()),
         )

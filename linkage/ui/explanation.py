@@ -19,7 +19,10 @@ _FOUND_BY = {"declared": "the list's ID", "identifier": "another number", "lexic
 
 
 def explanation(results: Results, registry: Registry, list_name: str, record: Record) -> str:
-    link, thresholds = results.link(list_name, record), results.thresholds(list_name)[record.document.kind]
+    link, thresholds = (
+        results.link(list_name, record),
+        results.thresholds(list_name)[record.document.kind].for_row(record.document),
+    )
     candidates = results.candidates(list_name, [record.key])[record.key]
     candidates.sort(key=lambda one: (one.nct_id != link["best_nct_id"], not one.declared_as))
     studies = {row["nct_id"]: row for row in results.rows("FROM store.studies WHERE list_name = ?", list_name)}

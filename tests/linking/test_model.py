@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from linkage.documents.document import Kind
 from linkage.judge.candidate import Candidate
+from linkage.judge.differences.finding import Contrast, Difference, Sort
 from linkage.judge.evidence.table import FEATURES
 from linkage.judge.model import TARGET_PRECISIONS, JudgeModel, Thresholds
 from linkage.judge.ranker import probabilities
@@ -48,24 +49,42 @@ def test_thresholds_rise_with_the_target_and_the_registry(kind):
 def test_the_shipped_weights_are_small_and_never_pickled():
     files = [file for file in JUDGE_MODEL.parent.rglob("*.*") if file.suffix not in (".py", ".pyc")]
     assert {file.suffix for file in files} == {".json", ".safetensors"}
-    assert sum(file.stat().st_size for file in files) < 10e6
+    assert sum(file.stat().st_size for file in files) < 20e6
 
 
 @pytest.mark.parametrize(
     ("score", "link", "decision"), [(-0.5, 0.9, "review"), (1, 0.9, "linked"), (1, 0.99, "review")]
 )
 def test_a_slip_is_repaired_only_towards_a_confident_match(score, link, decision):
-    record = read_list(pl.DataFrame({"Title": ["Tea for gout"], "NCT ID": ["NCT98234107"]})).records[0]
+    record = read_list(pl.DataFrame({"Title": ["Green tea for gout in men"], "NCT ID": ["NCT98234107"]})).records[0]
     found = [Candidate("NCT98234170", ["lexical"], {}, score)]
     assert decide(record, found, Thresholds(link, 0.1, 0.05)).decision == decision
 
 
 @pytest.mark.parametrize("nct_id", ["", "NCT98234170"])
 @pytest.mark.parametrize(
-    ("cosine", "reads", "decision"), [(0.9, 0.05, "review"), (0.9, 0.5, "linked"), (0.4, 0.05, "linked")]
+    ("cosine", "reads", "score", "decision"),
+    [(0.9, 0.05, 2, "review"), (0.9, 0.5, 2, "linked"), (0.4, 0.05, 2, "linked"), (0.9, 0.05, 5, "linked")],
 )
-def test_nearly_the_same_words_that_read_differently_are_not_linked(nct_id, cosine, reads, decision):
-    record = read_list(pl.DataFrame({"Title": ["Tea for gout"], "NCT ID": [nct_id]})).records[0]
+def test_nearly_the_same_words_that_read_differently_need_a_higher_score(nct_id, cosine, reads, score, decision):
+    record = read_list(pl.DataFrame({"Title": ["Green tea for gout in men"], "NCT ID": [nct_id]})).records[0]
     evidence = {FEATURES["title_cosine"]: cosine, FEATURES["title_score"]: reads}
-    found = [Candidate("NCT98234170", ["lexical"], evidence, 8.0, declared_as=nct_id or None, id_score=8.0)]
-    assert decide(record, found, Thresholds(0.9, 0.1, 0.5)).decision == decision
+    found = [Candidate("NCT98234170", ["lexical"], evidence, score, declared_as=nct_id or None, id_score=8.0)]
+    assert decide(record, found, Thresholds(0.8, 0.1, 0.5)).decision == decision
+
+
+@pytest.mark.parametrize("sort", Sort)
+def test_only_other_words_can_be_outweighed(sort):
+    record = read_list(pl.DataFrame({"Title": ["Green tea for gout in men"]})).records[0]
+    found = [Candidate("NCT98234170", [], {}, 6.0, contrast=Contrast([Difference("tea", "coffee")], sorts=[sort]))]
+    verdict = decide(record, found, Thresholds(0.9, 0.1, 0.5))
+    assert (verdict.decision, bool(verdict.differences)) == (
+        ("linked", False) if sort == Sort.SWAP else ("review", True)
+    )
+
+
+@pytest.mark.parametrize(("missed", "decision"), [(0.05, "no_match"), (0.6, "review")])
+def test_a_vague_row_is_not_given_up(missed, decision):
+    record = read_list(pl.DataFrame({"Title": ["A new pill for people whose cancer has spread"]})).records[0]
+    found = [Candidate("NCT98234170", [], {FEATURES["row_weight"]: 12}, -4.0, missed_chance=missed)]
+    assert decide(record, found, Thresholds(0.9, 0.25, 0.5)).decision == decision

@@ -2,12 +2,14 @@
 
 import random
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from linkage.documents.document import Document
 from linkage.documents.record import Record
+from linkage.readers.lists import read_list
 from linkage.readers.spelling_out import Writer
 from linkage.text.shorthand import Shorthand
 from tests.helpers import NEOADJUVANT, VERITY, write_table
@@ -18,7 +20,7 @@ KIDNEY = "Velotinib Versus Sunitinib in Untreated Metastatic Renal Cell Carcinom
 def match(office, header, *rows, more=()):
     write_table(office.list, [header, *rows])
     office.match("--allow-shrink", *more)
-    return list(office.links().values())
+    return office.sql("FROM links WHERE list_name = 'list'")
 
 
 def spelt_out(title, own=None, **cells):
@@ -125,7 +127,27 @@ def test_a_chart_review_is_local(office):
 
 def test_a_bare_code_goes_to_review(office):
     bare, told = match(
-        office, ("Title",), ("QX-4471",), ("Zinc lozenges versus placebo for the common cold in firefighters",)
+        office,
+        ("ID", "Title"),
+        (1, "ZK-8830"),
+        (
+            2,
+            "Zinc lozenges versus placebo for the common cold in firefighters",
+        ),
     )
     assert (bare["decision"], told["decision"]) == ("review", "no_match")
     assert "says too little" in bare["reason"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "matched"),
+    [
+        ("CLOSED - Tea for gout (Dr. Q), amendment 2", "Tea for gout"),
+        ("24-1187: Tea for gout [on hold]", "Tea for gout"),
+        ("Closed Loop Insulin Delivery (Open Label)", "Closed Loop Insulin Delivery (Open Label)"),
+        ("Closed", "Closed"),
+    ],
+)
+def test_only_a_note_that_is_set_apart_is_dropped(typed, matched):
+    (record,) = read_list(pl.DataFrame({"Title": [typed]})).records
+    assert (record.title, record.document.title) == (typed, matched)

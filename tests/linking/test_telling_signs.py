@@ -74,10 +74,10 @@ def test_a_study_may_list_more_treatments_than_its_own_title(links):
     assert links["same title"]["nct_id"] == BOUGHT
 
 
-@pytest.mark.parametrize("row", ["foreign", "foreign, with ID"])
-def test_another_language_goes_to_review(links, row):
-    assert links[row]["decision"] == "review"
-    assert "not in English" in links[row]["reason"]
+def test_another_language_is_never_given_up_and_can_be_linked(links):
+    assert links["foreign"]["decision"] == "review"
+    assert "not in English" in links["foreign"]["reason"]
+    assert links["foreign, with ID"]["nct_id"] == BOUGHT
 
 
 def test_no_hopeless_study_is_proposed(links):

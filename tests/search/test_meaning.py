@@ -85,5 +85,5 @@ def test_the_index_takes_open_studies_first(office):
         found = registry.query("SELECT title_key, status FROM profiles JOIN studies USING (nct_id)")
         status = dict(zip(*found.to_pydict().values(), strict=True))
         order = registry.query(sql("registry/titles_to_encode"), list(status))[0].to_pylist()
-    is_open = ["RECRUITING" in status[key] for key in order]
+    is_open = [status[key].endswith(("RECRUITING", "INVITATION")) for key in order]
     assert is_open == sorted(is_open, reverse=True) != sorted(is_open)

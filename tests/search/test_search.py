@@ -57,9 +57,9 @@ def test_only_changed_titles_are_encoded_and_removed_studies_leave(crowded, enco
     studies = crowded.dump / "studies.txt"
     drop_lines(studies, BARIATRIC)
     append(studies, "NCT97900002|Singing Lessons for Stammering|")
-    links, _ = match(crowded, PARAPHRASE, "Choir practice for people who stutter")
+    match(crowded, PARAPHRASE, "Choir practice for people who stutter")
     assert encoded == ["singing lessons for stammering"]
-    assert links[1]["best_nct_id"] == "NCT97900002"
+    assert crowded.sql("FROM candidates WHERE row_number = 2 AND nct_id = 'NCT97900002' AND probability IS NOT NULL")
     assert not crowded.sql(f"FROM candidates WHERE nct_id = '{BARIATRIC}'")
 
 
@@ -83,7 +83,7 @@ def test_a_large_gap_is_left_to_index_which_resumes(office, encoded, monkeypatch
     monkeypatch.setenv("TRIAL_LINK_ENCODER", SMALL_ENCODER)
     monkeypatch.setattr("linkage.search.semantic.LARGEST_GAP_FOR_MATCH", 5)
     monkeypatch.setattr("linkage.search.semantic._TITLES_PER_CHUNK", 8)
-    assert "covers 0% of the registry. `trial-link index`" in office.match().stderr
+    assert json.loads(office.match("--summary", "-").stdout)["semantic_coverage"] == 0
     assert office.links()["S101"]["decision"] == "linked"
 
     add = SemanticIndex._add

@@ -73,7 +73,8 @@ class Title:
                 negated_from = start
                 continue
             # The article follows a little word or a stop. The label in "hepatitis A" follows its noun.
-            is_label = text == "a" and last_end == start - 1
+            # And "vitamin D" is not the French "d'".
+            is_label = text in ("a", "d") and last_end == start - 1 and not self.folded.startswith("'", end)
             plain = (
                 [_SIGNS[text]]
                 if found["sign"]

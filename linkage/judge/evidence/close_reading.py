@@ -121,9 +121,6 @@ def offshoot_unsaid(pairs: ReadPairs) -> np.ndarray:
     return _has(pairs, Sort.OFFSHOOT)
 
 
-DIFFERENCES = [contradictions, words_swapped, drug_added, words_opposed, facet_opposed, offshoot_unsaid]
-
-
 @feature(
     "title",
     FOR,

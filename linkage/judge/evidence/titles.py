@@ -22,7 +22,7 @@ def title_letters(pairs: Pairs) -> np.ndarray:
 @feature("title", FOR, "Agreement letter by letter")
 def title_order(pairs: Pairs) -> np.ndarray:
     both = (side.joined_terms.to_list() for side in (pairs.titles.mine, pairs.titles.theirs))
-    return pairs.titles.best(process.cpdist(*both, scorer=fuzz.ratio, workers=-1) / 100)
+    return pairs.titles.best(process.cpdist(*both, scorer=fuzz.ratio) / 100)
 
 
 @feature("title", FOR, "One title lies within the other")
@@ -31,7 +31,7 @@ def title_within(pairs: Pairs) -> np.ndarray:
     both = (
         side.joined_terms[titles.closest].str.head(_LETTERS_SEARCHED).to_list() for side in (titles.mine, titles.theirs)
     )
-    return titles.of_closest(process.cpdist(*both, scorer=fuzz.partial_ratio, workers=-1) / 100)
+    return titles.of_closest(process.cpdist(*both, scorer=fuzz.partial_ratio) / 100)
 
 
 @feature("title", FOR, "Shared pairs of neighbouring words")

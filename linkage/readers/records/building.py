@@ -16,7 +16,13 @@ from linkage.readers.records.cleaning import SiteNames, split_keywords, split_of
 from linkage.readers.records.columns import ColumnMap
 from linkage.readers.records.kinds import copied_registration, kind_of, review_sign
 from linkage.readers.records.mentions import Mentions, mentions_in_paper, own_numbers
-from linkage.readers.records.titles import split_off_ids, without_filler, without_translation
+from linkage.readers.records.titles import (
+    local_numbers,
+    split_off_ids,
+    without_filler,
+    without_notes,
+    without_translation,
+)
 from linkage.readers.tables.rows import Row
 from linkage.readers.tables.table import Table
 from linkage.text.abstracts import LONGEST_ABSTRACT, YEAR, people_enrolled, recruitment_start
@@ -36,7 +42,7 @@ from linkage.text.words import phases_named
 
 log = logging.getLogger(__name__)
 
-_TITLE_REPAIRS = ("translation", "id_in_title", "filler_in_title", "site_in_title")
+_TITLE_REPAIRS = ("translation", "id_in_title", "filler_in_title", "note_in_title", "site_in_title")
 
 
 def _first_with_ids(nct_cell: str, elsewhere: str) -> str:
@@ -109,13 +115,16 @@ class RecordBuilder:
     ) -> tuple[Document, str]:
         """The document with its titles as they are matched, and the registry numbers that were taken out of them."""
         own_ids, labels = {one.nct_id for one in declared_ids(nct_cell)}, []
+        numbers: list[str] = []
 
         def matched(name: str, cell: str) -> str:
             english = one_line(without_translation(cell))
             unlabelled, found = split_off_ids(english, own_ids)
             labels.extend(found)
             plain = without_filler(unlabelled)
-            steps = [one_line(cell), english, unlabelled, plain, self._sites.dropped_from(plain)]
+            numbers.extend(local_numbers(plain))
+            unnoted = without_notes(plain)
+            steps = [one_line(cell), english, unlabelled, plain, unnoted, self._sites.dropped_from(unnoted)]
             for kind, (before, after) in zip(_TITLE_REPAIRS, pairwise(steps), strict=True):
                 if before != after:
                     repairs.append(Repair(self._header_of[name], kind, before, after))
@@ -130,7 +139,9 @@ class RecordBuilder:
             title=[*long, *short, ""][0],
             short_title=[*short, ""][0],
             other_titles=(*long[1:], *short[1:]),
-            identifiers=tuple(sorted({*document.identifiers, *registry_numbers(typed)})),
+            identifiers=tuple(
+                sorted({*document.identifiers, *registry_numbers(typed), *identifier_keys(";".join(numbers))})
+            ),
         )
         return document, typed
 

@@ -7,6 +7,7 @@ from linkage.readers.records.mentions import NAMES_ANOTHER_TRIAL
 from linkage.text.identifiers import id_spans, nct_ids_in
 from linkage.text.language import ENGLISH_WORDS, is_foreign
 from linkage.text.normalise import one_line
+from linkage.text.vocabulary import OFFICE_NOTES
 
 # What stands before an identifier to say what it is.
 _LABEL = re.compile(
@@ -17,6 +18,10 @@ _LABEL = re.compile(
 _REMARK = re.compile(r"(?:[(\[]|[;.-] )\w+(?: \w+){0,2}:?$")
 # ICTRP adds a trial's acronym to its title, whatever was typed for one.
 _NO_ACRONYM = re.compile(r"(?i) - (?:not applicable|not available|none|n[./]?[ad])\.?$")
+_NOTE = rf"(?:{'|'.join(OFFICE_NOTES)})"
+# A note is set apart: in brackets, or at either end after a stop.
+_NOTED = re.compile(rf"(?i)[(\[*]{_NOTE}[)\]*]|^{_NOTE} ?(?::|- )|(?:[,;]| -) ?{_NOTE}$")
+_LOCAL_NUMBER = re.compile(r"\d\d-\d{3,5}(?=:? [A-Z])")
 _OPENS, _CLOSES = "([-:;,.|/", ")]-:;,.|/"
 _LONGEST_LABEL = 80
 _MOST_LABELS = 10
@@ -34,6 +39,19 @@ def without_translation(cell: str) -> str:
 
 def without_filler(title: str) -> str:
     return _NO_ACRONYM.sub("", title)
+
+
+def without_notes(title: str) -> str:
+    """Without what an office adds for itself, such as a status or an investigator."""
+    rest = one_line(_NOTED.sub(" ", title))
+    if number := _LOCAL_NUMBER.match(rest):
+        rest = rest[number.end() :].lstrip(": ")
+    return rest if any(map(str.isalpha, rest)) else title
+
+
+def local_numbers(title: str) -> list[str]:
+    """One that opens a title may be the study's own."""
+    return [number.group() for number in [_LOCAL_NUMBER.match(one_line(_NOTED.sub(" ", title)))] if number]
 
 
 def split_off_ids(title: str, own_ids: Container[str]) -> tuple[str, list[str]]:
