@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
 from itertools import pairwise
@@ -11,12 +11,15 @@ import msgspec
 import numpy as np
 from scipy.special import softmax
 
+from linkage.documents.document import Document
 from linkage.judge.differences.statement import Statement
 from linkage.profiles.word_vectors import shipped_vectors, unit
+from linkage.text.vocabulary import FILLER
 from linkage.text.words import stem, stems
 from linkage.weights import ROW_KINDS
 
 _WORD, _NAME = re.compile(r"\w+(?:-\d+)?|[:(]"), re.compile(r"[A-Z]{4}|[A-Z]\w*-?\d{3}")
+_LABEL = re.compile(r"(?i)^(?=.{0,80}$).*\b(?:sub[ -]?study|ancillary study|chart review|audit)\b")
 _LONGEST_TITLE = 1_000
 _MOST_QUOTED = 2
 _TELLING = 1.0
@@ -30,8 +33,15 @@ class RowKind(StrEnum):
     LOCAL = "local"
 
 
+def with_labels(document: Document) -> str:
+    """The title, and any other cell that says outright what the row is. Other such cells are too wordy to read."""
+    return " ".join([document.title, *filter(_LABEL.search, document.conditions + document.interventions)])
+
+
 def signs_of(mine: Statement, theirs: Statement) -> tuple[set[str], np.ndarray]:
     """A registered sub-study explains its own row's "sub-study", and then that word is no sign."""
+    if (title := with_labels(mine.document)) != mine.document.title:
+        mine = Statement(replace(mine.document, title=title), mine.lexicon)
     left = mine.title_terms - theirs.terms
     shared = len(mine.title_terms) - len(left)
     cells = (f"has {name}" for name in ("sponsor", "phase", "identifiers") if getattr(mine.document, name))
@@ -65,7 +75,8 @@ class KindModel:
         at = list(RowKind).index(kind)
 
         def worth(word: str) -> float:
-            return max((one[at] - one[0] for one in filter(None, map(self.of_signs.get, stems(word)))), default=0)
+            plain = (one for one in stems(word) if one.isalpha() and one not in FILLER)
+            return max((one[at] - one[0] for one in filter(None, map(self.of_signs.get, plain))), default=0)
 
         typed = list(dict.fromkeys(word.strip("()[],.:;") for word in title.split()))
         best = sorted(typed, key=worth, reverse=True)[:_MOST_QUOTED]

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from linkage.documents.record import Record
 from linkage.judge.candidate import Candidate
 from linkage.judge.evidence.close_reading import local_chance, offshoot_chance
-from linkage.judge.row_kinds import RowKind, shipped_kinds
+from linkage.judge.row_kinds import RowKind, shipped_kinds, with_labels
 from linkage.links.reasons import in_series
 
 # Chances: from the first a row is not linked unseen, from the second it is named, and from the third it is settled.
@@ -33,8 +33,8 @@ def other_than_a_trial(record: Record, study: Candidate, candidates: Sequence[Ca
         return None
     parent = study.nct_id if _could_be_parent(study, candidates) else None
     kind = RowKind.OFFSHOOT if offshoot >= local else RowKind.LOCAL
-    words = [f'"{word}"' for word in shipped_kinds().telling_words(record.title, kind)]
-    is_named = offshoot + local >= _NAMED
+    words = [f'"{word}"' for word in shipped_kinds().telling_words(with_labels(record.document), kind)]
+    is_named = offshoot + local >= _NAMED and bool(words)
     what = (
         "a local project, which nobody registers" if kind == RowKind.LOCAL else f"an offshoot of {parent or 'a trial'}"
     )
@@ -42,7 +42,7 @@ def other_than_a_trial(record: Record, study: Candidate, candidates: Sequence[Ca
     return Reading(
         kind if is_named else "",
         parent if is_named and kind == RowKind.OFFSHOOT else None,
-        offshoot + local >= _SETTLED,
+        is_named and offshoot + local >= _SETTLED,
         reason,
     )
 

@@ -42,7 +42,7 @@ _PMID = re.compile(
     re.IGNORECASE,
 )
 _CODE = re.compile(r"[A-Z0-9]+(?:[-_./][A-Z0-9]+)*")
-_SPACED_CODE = re.compile(r"\b[A-Z]{2,8} [A-Z]{0,2}\d[\d-]{2,}\b")
+_SPACED_CODE = re.compile(r"\b[A-Z]{2,8}(?: ?# ?| )[A-Z]{0,2}\d[\d-]{2,}\b")
 _GROUP_PREFIX = re.compile(r"^(?:SWOG|ECOG|ALLIANCE|COG|NCI|CTSU|NCCTG|CAN|CCTG|ACRIN)[-_ ](?=[A-Z]+\d{3})")
 _NOT_ALPHANUMERIC = re.compile(r"[^A-Z0-9]")
 _SHORTEST_KEY = 4

@@ -21,10 +21,10 @@ class Shorthand:
         found: dict[str, list[str]] = {}
         for number, line in enumerate(map(str.strip, text.splitlines()), 1):
             if line and not line.startswith("#"):
-                short, _, rest = line.partition("=")
+                short, _, rest = line.partition(" # ")[0].partition("=")
                 longs = list(filter(None, map(one_line, rest.split("|"))))
-                if not (longs and any(map(str.isalnum, short))):
-                    raise ValueError(f"line {number} should be a short form, an equals sign and what it means.")
+                if not (longs and any(map(str.isalnum, short))) or set(short) & set(',"') or set(rest) & set("=>"):
+                    raise ValueError(f"line {number} should be one short form, one equals sign and what it means.")
                 found.setdefault(one_line(short), []).extend(longs)
         return cls(found)
 

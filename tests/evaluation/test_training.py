@@ -20,8 +20,7 @@ from tests.helpers import ROOT, write_table
 def terse_rows(office, count):
     """Titles that are right but so short that the shipped model doubts them."""
     return [
-        (f"R{at}", nct_id, f"{t} {d} {p} local list entry")
-        for at, (nct_id, (t, d, p)) in enumerate(office.studies.items())
+        (f"R{at}", nct_id, f"{t} {d} {p} binder tab") for at, (nct_id, (t, d, p)) in enumerate(office.studies.items())
     ][:count]
 
 

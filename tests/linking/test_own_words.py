@@ -151,3 +151,22 @@ def test_a_bare_code_goes_to_review(office):
 def test_only_a_note_that_is_set_apart_is_dropped(typed, matched):
     (record,) = read_list(pl.DataFrame({"Title": [typed]})).records
     assert (record.title, record.document.title) == (typed, matched)
+
+
+@pytest.mark.parametrize("line", ["a == b", "a => b", "a = b; c = d", '"ov" = "ovarian"', "wkly, qw = weekly", "= b"])
+def test_a_line_of_shorthand_that_would_be_misread_is_refused(line):
+    with pytest.raises(ValueError, match="line 2"):
+        Shorthand.read(f"bev = bevacizumab # as Dr. X types it\n{line}")
+    assert Shorthand.read("bev = bevacizumab # as Dr. X types it").meanings == {"bev": ["bevacizumab"]}
+
+
+@pytest.mark.parametrize("cell", ["RCC - urine biomarker sub-study", "none - retrospective chart review"])
+def test_another_cell_can_say_that_a_row_is_no_trial(office, cell):
+    plain, labelled = match(office, ("ID", "Title", "Disease"), (1, KIDNEY, "RCC"), (2, KIDNEY, cell))
+    assert (plain["nct_id"], labelled["nct_id"]) == (VERITY, None)
+
+
+def test_what_a_row_says_in_shorthand_is_not_said_to_be_lacking(office):
+    (link,) = match(office, ("Title", "Treatment"), ("Velotinib in untreated kidney cancer, phase 3", "Sutent"))
+    assert link["best_nct_id"] == VERITY
+    assert "Sunitinib" not in link["reason"]

@@ -160,7 +160,9 @@ def every_table(space):
         tables["postings"] = registry.query(
             "SELECT term, in_title, list_sort(positions) FROM postings ORDER BY ALL"
         ).to_pylist()
-        return tables | {"profiles": registry.query("SELECT nct_id, content_hash FROM profiles ORDER BY 1").to_pylist()}
+        return tables | {
+            "profiles": registry.query("SELECT nct_id, titles, vector FROM profiles ORDER BY 1").to_pylist()
+        }
 
 
 def test_an_updated_registry_equals_a_fresh_one(space, tmp_path):

@@ -76,7 +76,7 @@ def test_one_made_while_a_job_runs_is_in_its_results(office, monkeypatch):
         return score(*given, **named)
 
     monkeypatch.setattr(pipeline, "judge_rows", interrupted)
-    office.match()
+    office.match("--target-precision", 0.97)
     assert state(office, "S103") == ("linked", NEOADJUVANT, "reviewer")
     assert {"record_id": "S103", "declared_nct_id": ADJUVANT, "correct_nct_id": NEOADJUVANT}.items() <= office.sql(
         "ids-to-correct"

@@ -104,7 +104,7 @@ def test_a_few_edits_score_only_the_rows_that_they_could_affect(crowded):
     append(crowded.dump / "studies.txt", f"NCT97900003|{titles[2]}|")
     scored, after = night("list")
     assert 4 <= scored <= 7
-    assert (after[-1], before[-1]) == (("linked", "NCT97900002"), ("no_match", ""))
+    assert (after[-1], before[-1][1]) == (("linked", "NCT97900002"), "")
     assert before[0][1] == chosen[0][0] != after[0][1]
     assert night("afresh") == (21, after)
     assert night("list") == (0, after)

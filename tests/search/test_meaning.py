@@ -69,7 +69,8 @@ def test_a_nickname_is_found_by_the_other_cells(crowded):
 
 
 @pytest.mark.parametrize(
-    ("registered", "typed"), [("GOG-0218", "GOG 218"), ("223675", "GSK223675"), ("S0221", "SWOG 0221")]
+    ("registered", "typed"),
+    [("GOG-0218", "GOG 218"), ("223675", "GSK223675"), ("S0221", "SWOG 0221"), ("CALGB-9720", "CALGB #9720")],
 )
 def test_a_number_is_found_without_its_prefix_or_zeros(crowded, registered, typed):
     write_table(crowded.dump / "id_information.txt", [("nct_id", "id_value"), (BARIATRIC, registered)], "|")

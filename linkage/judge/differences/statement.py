@@ -17,6 +17,7 @@ from linkage.text.normalise import clean
 _LONGEST_TITLE = 1_000
 _LONGEST_TEXT = 3_000
 _BRACKETED = re.compile(r"\([^()]*\)")
+_LEADING_ZEROS = re.compile(r"(?<=[a-z])0+(?=\d{3})")
 _SHORTEST_SURE = 4
 _INITIALS = range(3, 7)
 _ADULT_FROM, _ELDERLY_FROM = 18, 50
@@ -70,6 +71,8 @@ class Statement:
         listed = self._read(own.acronym, *own.interventions, *other_names, *own.keywords, *own.identifiers)
         texts = [*self.titles, self._read(*own.conditions), listed]
         found = {word.term for text in texts for word in text.words}
+        found |= {word for term in found for long in self.lexicon.meanings(term)[:1] for word in long}
+        found |= {_LEADING_ZEROS.sub("", term) for term in found}
         found |= {root for term in found for root in roots(term)}
         for text in texts:
             found.update(term for short in SHORT_FORM.findall(text.typed) for term in self.lexicon.spelt_out(short))
