@@ -34,6 +34,9 @@ def other_than_a_trial(record: Record, study: Candidate, candidates: Sequence[Ca
     parent = study.nct_id if _could_be_parent(study, candidates) else None
     kind = RowKind.OFFSHOOT if offshoot >= local else RowKind.LOCAL
     words = [f'"{word}"' for word in shipped_kinds().telling_words(with_labels(record.document), kind)]
+    # A bare row with a stray word looks local, though a study fits it.
+    if not words and offshoot < _DOUBTED:
+        return None
     is_named = offshoot + local >= _NAMED and bool(words)
     what = (
         "a local project, which nobody registers" if kind == RowKind.LOCAL else f"an offshoot of {parent or 'a trial'}"
