@@ -17,7 +17,7 @@ from linkage.storage.files import STAMP_NAME, read_json, write_json
 log = logging.getLogger(__name__)
 
 # Raise this with any change to what sql/results/schema.sql, sql/results/views.sql or sql/decisions/ stores.
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 OWN_NAMES = frozenset(
     {STAMP_NAME, "results.duckdb", "registry.duckdb", "decisions.sqlite", "decision.json", "score-cache.sqlite"}
     | {"semantic", "sync", "backups", ".warnings.json", "review-secret", "review-page.html"}
