@@ -28,5 +28,5 @@ SELECT nct_id, to_json({protocolSection: {
         overallOfficials: [{name: one} FOR one IN officials],
         locations: [{facility: one.name, city: one.city, status: one.status} FOR one IN places]
     },
-    referencesModule: {references: [{pmid: one[6:], type: 'RESULT'} FOR one IN publications IF one LIKE 'PMID:%']}
+    referencesModule: {"references": [{pmid: one[6:], type: 'RESULT'} FOR one IN publications IF one LIKE 'PMID:%']}
 }})::VARCHAR FROM studies
