@@ -59,9 +59,7 @@ def identifier_quoted(pairs: Pairs) -> np.ndarray:
     return ((pairs.record.keys | pairs.record.title_keys) & pairs.study.title_keys).heaviest
 
 
-@feature(
-    "identifier", FOR, "A number anywhere in the row that the study has, its prefix and zeros apart", agrees_from=0.4
-)
+@feature("number", FOR, "A number anywhere in the row that the study has, its prefix and zeros apart", agrees_from=0.4)
 def number_resembles(pairs: Pairs) -> np.ndarray:
     return (pairs.record.loose_keys & pairs.study.loose_keys).heaviest
 

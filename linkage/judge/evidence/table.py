@@ -25,7 +25,7 @@ SCORES = [close_reading.title_score, close_reading.criteria_score, close_reading
 KINDS = [close_reading.offshoot_chance, close_reading.local_chance]
 # MPNet's cosine costs more than all the rest and tells siblings apart no better, so it only gives a hint.
 LEARNT_CLOSE = [feature for feature in CLOSE if feature not in (close_reading.meaning, *KINDS)]
-_IMPLIED_BY = {"name": "acronym", "meaning": "title"}
+_IMPLIED_BY = {"number": "identifier", "name": "acronym", "meaning": "title"}
 
 
 def evidence_table(pairs: Pairs, features: Iterable[Feature]) -> pl.DataFrame:
