@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 from linkage.documents.record import Record
 from linkage.text.normalise import fold, one_line
-from linkage.text.respelling import is_respelt
+from linkage.text.respelling import is_reworded
 
 _PADDED_NUMBER = re.compile(r"0*(\d+)(?:\.0+)?")
 _LAST_NUMBER = re.compile(r"(\d{1,18})\D*$")
@@ -108,14 +108,14 @@ class RowFinder:
 
     def _likenesses(self, olds: Sequence[Look], news: Sequence[Look]) -> list[tuple[tuple[int, ...], int, int]]:
         """An ID outweighs the cells, unless it may be a running number, which an inserted row shifts."""
-        kept_ids = {new.own_id for new in news if any(is_respelt(old.title, new.title) for old in olds)}
+        kept_ids = {new.own_id for new in news if any(is_reworded(old.title, new.title) for old in olds)}
         may_have_shifted = self._is_numbered and any(old.own_id not in kept_ids for old in olds if old.own_id)
         found: list[tuple[tuple[int, ...], int, int]] = []
         for old_at, old in enumerate(olds):
             for new_at, new in enumerate(news):
                 same_id, shared = _have_one_id(old, new), len(old.cells & new.cells)
                 changed = min(len(old.cells), len(new.cells)) - shared
-                is_twin = is_respelt(old.title, new.title) and changed <= shared + 1
+                is_twin = is_reworded(old.title, new.title) and changed <= shared + 1
                 if (same_id or is_twin) and not self._is_another_trial(old.title, new.title):
                     by_id = same_id and not (may_have_shifted and new.own_id)
                     likeness = by_id and not self._is_numbered, shared + (old.title == new.title), by_id
@@ -128,7 +128,7 @@ class RowFinder:
         return self._looks[record.key]
 
     def _titled(self, title: str) -> list[Record]:
-        return [row for row in self._by_initials.get(_initials(title), []) if is_respelt(title, row.title)]
+        return [row for row in self._by_initials.get(_initials(title), []) if is_reworded(title, row.title)]
 
     @cached_property
     def _by_initials(self) -> dict[str, list[Record]]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from linkage.decisions.following import RowFinder, Sighting
-from linkage.decisions.store import Action, Decision
+from linkage.decisions.store import ON_A_LINK, Action, Decision
 from linkage.documents.record import Record
 from linkage.judge.judge import is_another_trial
 
@@ -74,6 +74,6 @@ def histories(records: Sequence[Record], decisions: Sequence[Decision]) -> dict[
     """By record key."""
     found: defaultdict[str, DecisionHistory] = defaultdict(DecisionHistory)
     for decision, record in owners(records, decisions).items():
-        if record and not decision.pair:
+        if record and decision.action in ON_A_LINK:
             found[record.key].add(decision, record.title)
     return dict(found)

@@ -23,9 +23,10 @@ class Action(StrEnum):
     NO_MATCH = "no_match"
     SAME = "same"
     DIFFERENT = "different"
+    ACCEPT_DISCREPANCY = "accept_discrepancy"
 
 
-ON_ONE_ROW = (Action.ACCEPT, Action.REJECT, Action.NO_MATCH)
+ON_A_LINK = (Action.ACCEPT, Action.REJECT, Action.NO_MATCH)
 ON_A_PAIR = (Action.SAME, Action.DIFFERENT)
 
 
@@ -37,9 +38,11 @@ def now() -> str:
 class Decision:
     """`title` and `declared_nct_id` are the record's at the time, to notice if it becomes another trial.
 
-    `last_seen` describes the row as of the latest run. `sheet` is when the review sheet that it came from was exported.
+    `last_seen` describes the row as of the latest run. `sheet` is shared by answers that came together: it is when
+    their review sheet was exported, or when they were ticked on the page.
     `spot_check` is the study of the automatic link that was being checked, if the row was drawn at random.
     "Same" and "different" are one decision on each of two rows, which have one `pair`.
+    `discrepancy` is the mark of the one that was accepted.
     """
 
     list_name: str
@@ -58,6 +61,7 @@ class Decision:
     sheet: str = ""
     spot_check: str = ""
     pair: str = ""
+    discrepancy: str = ""
 
     @classmethod
     def of(cls, cells: Mapping[str, Any]) -> Self:

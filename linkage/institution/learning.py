@@ -16,7 +16,7 @@ from scipy.special import xlogy
 
 from linkage.documents.document import Document
 from linkage.errors import InputError
-from linkage.institution.names import Finding, Institution, Name, name_words
+from linkage.institution.names import Finding, Institution, Name, Spelling, name_words
 from linkage.institution.sites import Site, Sites, studies_at
 from linkage.registries.reader import Registry
 
@@ -74,7 +74,19 @@ def learn_institution(confirmed: Collection[Document], registry: Registry, optio
     studies = frozenset(registry.nct_ids[studies_at(site for found in called.values() for site in found)])
     institution = replace(institution, names=[name for name, found in called.items() if found], studies=studies)
     sponsors = list(_sponsors(institution, confirmed, registry))
-    return replace(institution, sponsors=frozenset(one.name for one in sponsors), findings=findings + sponsors)
+    return replace(
+        institution,
+        sponsors=frozenset(one.name for one in sponsors),
+        sites=_spellings([site for found in called.values() for site in found], sites),
+        findings=findings + sponsors,
+    )
+
+
+def _spellings(own: Sequence[Site], sites: Sites) -> list[Spelling]:
+    names = {(site.name, site.city) for site in own}
+    near = [site for city in {name_words(site.city) for site in own} for site in sites.in_city(city)]
+    nameless = {(site.name, site.city) for site in near if site.is_anonymous}
+    return [Spelling(*one, is_own=one in names) for one in sorted(names | nameless)]
 
 
 def _learn_names(confirmed: Sequence[Document], sites: Sites, others: Sequence[Name]) -> list[Name]:

@@ -43,14 +43,24 @@ class Finding(NamedTuple):
     worth: float | None = None
 
 
+class Spelling(NamedTuple):
+    name: str
+    city: str
+    is_own: bool
+
+
 @dataclass(frozen=True)
 class Institution:
-    """`others` are names that the user ruled out, and `studies` are all that name it as a site."""
+    """`others` are names that the user ruled out, and `studies` are all that name it as a site.
+
+    `sites` are its spellings in the registry, and the nameless sites of its cities, any of which may be it.
+    """
 
     names: list[Name] = field(default_factory=list)
     others: list[Name] = field(default_factory=list)
     sponsors: frozenset[str] = frozenset()
     studies: frozenset[str] = frozenset()
+    sites: list[Spelling] = field(default_factory=list)
     is_known_by_its_people: bool = False
     findings: list[Finding] = field(default_factory=list)
 

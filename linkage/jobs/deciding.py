@@ -1,12 +1,15 @@
 """Bringing the results up to date with people's decisions. No other row moves."""
 
 import logging
+import os
 from collections.abc import Collection
+from typing import Any
 
 from linkage.decisions.history import histories, sightings
+from linkage.decisions.making import ListRow, person
 from linkage.decisions.safekeeping import back_up, restored_store
-from linkage.decisions.store import DecisionStore
-from linkage.errors import TrialLinkError
+from linkage.decisions.store import Action, Decision, DecisionStore
+from linkage.errors import InputError, TrialLinkError
 from linkage.jobs.grouping import ListState, group_lists
 from linkage.links.settling import decide_all
 from linkage.registries.reader import Registry
@@ -21,11 +24,30 @@ log = logging.getLogger(__name__)
 
 def catch_up(workspace: Workspace) -> None:
     """Shows the decisions that were saved but never reached the results, as when a server was killed."""
+    if not (workspace.results.exists() and os.access(workspace.folder, os.W_OK)):
+        return
     with reading(workspace) as results:
         names, shown = results.list_names(), results.frame("SELECT list_name, decided_at FROM store.decisions").rows()
     saved = {(one.list_name, one.decided_at) for one in DecisionStore(workspace.decisions).in_force()}
     if behind := {name for name, _ in saved.symmetric_difference(shown) if name in names}:
         show_decisions(workspace, behind)
+
+
+def accept_discrepancies(workspace: Workspace, row: ListRow, fields: Collection[str], *, by: str, note: str) -> None:
+    catch_up(workspace)
+    with reading(workspace) as results:
+        query = "FROM store.disagreements WHERE list_name = ? AND record_key = ? AND decided_by IS NULL ORDER BY field"
+        waiting = {one["field"]: one for one in results.rows(query, row.list_name, row.record.key)}
+    if lacking := [field for field in fields if field not in waiting]:
+        others = f" It has one in: {', '.join(waiting)}." * bool(waiting)
+        raise InputError(f"The record '{row.record.record_id}' has no discrepancy in {lacking[0]} to accept.{others}")
+    said: dict[str, Any] = row.description() | {
+        "action": Action.ACCEPT_DISCREPANCY,
+        "decided_by": person(by),
+        "note": note.strip(),
+    }
+    accepted = (waiting[field] for field in dict.fromkeys(fields))
+    restored_store(workspace).add([Decision(nct_id=one["nct_id"], discrepancy=one["mark"], **said) for one in accepted])
 
 
 def show_decisions(workspace: Workspace, list_names: Collection[str]) -> bool:

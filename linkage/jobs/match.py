@@ -15,19 +15,17 @@ from linkage.errors import InputError
 from linkage.institution.learning import SiteOptions
 from linkage.jobs import guards
 from linkage.jobs.linking import Job, run_job
+from linkage.jobs.list_settings import ListSettings, read_inputs
 from linkage.judge.model import check_target_precision
 from linkage.migrations.workspaces import open_workspace
 from linkage.outputs.destinations import Destination, check_folder_of, dump_files
 from linkage.outputs.tables import check_table_file, links_frame, write_frame
-from linkage.readers.lists import ReadOptions, read_list
-from linkage.readers.shorthand_file import read_shorthand
 from linkage.registries.build import ingest, open_registry, start_empty
 from linkage.results.store import reading
 from linkage.results.summary import summarise
-from linkage.settings import DEFAULT_KEEP_RUNS, DEFAULT_TARGET_PRECISION, Models, default_workspace
+from linkage.settings import DEFAULT_KEEP_RUNS, Models, default_workspace
 from linkage.storage.damage import DamagedFileError
 from linkage.storage.list_sources import place_of
-from linkage.text.shorthand import Shorthand
 
 log = logging.getLogger(__name__)
 
@@ -52,16 +50,17 @@ def match(
     encoding: str = "utf-8",
     sheet: str | None = None,
     day_first: bool | None = None,
-    target_precision: float = DEFAULT_TARGET_PRECISION,
+    target_precision: float | None = None,
     site: str | Sequence[str] | None = None,
     max_registry_age: int | None = None,
     allow_shrink: bool = False,
     keep_runs: int = DEFAULT_KEEP_RUNS,
     models: Models | None = None,
     not_site: str | Sequence[str] | None = None,
-    learn_site: bool = True,
+    learn_site: bool | None = None,
     no_registry: bool = False,
     shorthand: str | Path | None = None,
+    forget_settings: bool = False,
 ) -> MatchResult:
     """Do what `trial-link match` does. Expected failures raise a `TrialLinkError`."""
     if registry and aact:
@@ -70,21 +69,32 @@ def match(
     started_at, source = datetime.now(UTC), source if isinstance(source, pl.DataFrame) else Path(source)
     path = source if isinstance(source, Path) else None
     name = list_name or (path.stem if path else "list")
-    check_target_precision(target_precision)
-    institution = SiteOptions(_names(site), _names(not_site), learn_site)
     folder = Path(workspace or default_workspace())
-    used = [*map(Path, filter(None, [path, shorthand])), *(dump_files(Path(aact)) if aact else [])]
+    remembered = ListSettings() if forget_settings else ListSettings.of_list(folder, name)
+    settings = remembered.with_given(
+        columns,
+        site=_names(site),
+        not_site=_names(not_site),
+        learn_site=learn_site,
+        day_first=day_first,
+        target_precision=target_precision,
+        shorthand=str(Path(shorthand).absolute()) if shorthand else None,
+    )
+    check_target_precision(settings.target_precision)
+    institution = SiteOptions(tuple(settings.site), tuple(settings.not_site), settings.learn_site)
+    used = [*map(Path, filter(None, [path, settings.shorthand])), *(dump_files(Path(aact)) if aact else [])]
     destination = Destination(Path(output), "match --output", used, folder, path) if output else None
     if destination:
         check_folder_of(destination.path)
         destination.check()
         check_table_file(destination)
-    options = ReadOptions(encoding=encoding, sheet=sheet, columns=dict(columns or {}), day_first=day_first)
-    own_words = read_shorthand(Path(shorthand)) if shorthand else Shorthand({})
-    listing = read_list(source, options)
+    options = settings.read_options(encoding, sheet)
+    listing, own_words = read_inputs(source, options, settings.shorthand, remembered)
     log.info("Read %s rows (%s). Columns: %s", f"{len(listing.records):,}", listing.form, listing.describe_mapping())
-    origin = (place_of(path, folder) if path else {}) | {"read_options": json.dumps(asdict(options))}
-    job = Job(name, listing, origin, target_precision, max(1, keep_runs), started_at, institution, own_words)
+    log.info("Settings, which this list keeps for later runs: %s", settings.as_flags() or "the defaults")
+    origin = place_of(path, folder) if path else {}
+    origin |= {"read_options": json.dumps(asdict(options)), "settings": json.dumps(asdict(settings))}
+    job = Job(name, listing, origin, settings.target_precision, max(1, keep_runs), started_at, institution, own_words)
 
     space = open_workspace(folder, create=bool(aact) or no_registry)
 
@@ -119,5 +129,6 @@ def match(
     return result
 
 
-def _names(given: str | Sequence[str] | None) -> list[str]:
-    return list(filter(None, [given] if isinstance(given, str) else given or ()))
+def _names(given: str | Sequence[str] | None) -> list[str] | None:
+    """An empty name gives no names, which is how remembered ones are dropped."""
+    return None if given is None else list(filter(None, [given] if isinstance(given, str) else given))

@@ -26,7 +26,7 @@ from linkage.judge.siblings import protocol_numbers
 from linkage.profiles.profile import weigh_profiles
 from linkage.progress import in_batches
 from linkage.text.language import is_foreign
-from linkage.text.respelling import without_likes
+from linkage.text.respelling import in_like_words, without_likes
 from linkage.text.vocabulary import FILLER
 from linkage.text.words import stem, words
 
@@ -107,9 +107,10 @@ def alone(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def is_another_trial(old_title: str, new_title: str) -> bool:
-    """Of a row that was edited. Mended spelling or a few added words leave it the same; a swapped word does not."""
+    """Of an edited row. Mended spelling, whole words or a few more leave it the same; a swapped word does not."""
     if old_title == new_title:
         return False
+    old_title, new_title = in_like_words(old_title, new_title)
     old, new = ({word for word in words(title) if stem(word) not in FILLER} for title in (old_title, new_title))
     lost, gained = without_likes(old, new), without_likes(new, old)
     return (

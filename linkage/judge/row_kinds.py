@@ -47,7 +47,8 @@ def signs_of(mine: Statement, theirs: Statement) -> tuple[set[str], np.ndarray]:
     cells = (f"has {name}" for name in ("sponsor", "phase", "identifiers") if getattr(mine.document, name))
     marks = {*cells, f"shares {4 * shared // max(1, len(mine.title_terms))} quarters"}
     marks |= {f"only the row {tag}" for tag in mine.offshoots.keys() - theirs.offshoots.keys()}
-    phrases = _phrases(mine.document.title) - {one for title in theirs.document.titles for one in _phrases(title)}
+    said = *theirs.document.titles, *filter(_LABEL.search, theirs.document.interventions)
+    phrases = _phrases(mine.document.title) - {one for text in said for one in _phrases(text)}
     return left | marks | phrases, unit(shipped_vectors().of_terms([left]))[0]
 
 

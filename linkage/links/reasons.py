@@ -17,7 +17,7 @@ def differences_in_words(candidate: Candidate) -> str:
     if not candidate.differs:
         return ""
     if not candidate.contrast.differences:
-        return f"The titles share most words, but read as two trials.{leftovers_in_words(candidate)}"
+        return f"The titles share most words, but the rest may tell two trials apart.{leftovers_in_words(candidate)}"
     return " ".join(one.in_words(candidate.nct_id) for one in candidate.contrast.differences[:_MOST_NAMED])
 
 

@@ -51,6 +51,8 @@ def settle(
     if lapse := _lapse(record, ruling, current_ids):
         return _back_to_review(verdict, ruling, lapse)
     note = f" {ruling.note}" if ruling.note else ""
+    if history.rejections:
+        note = f"{_as_sentence(ruling.note)} {_rejections_in_words(history)}"
     if ruling.action != Action.ACCEPT:
         names_no_study = verdict.id_status in (IdStatus.MISSING, IdStatus.UNKNOWN)
         status = verdict.id_status if names_no_study else IdStatus.CONFLICT
@@ -84,16 +86,24 @@ def settle(
 def _after_rejection(verdict: Verdict, history: DecisionHistory, by_model: Verdict) -> Verdict:
     """ "Not this study" does not say that there is none, so the row waits until a person says what it is."""
     if verdict.nct_id:
-        return verdict
+        return replace(verdict, reason=f"{verdict.reason} {_rejections_in_words(history)}")
     last = max(history.rejections.values(), key=lambda one: one.decided_at)
-    note = f" {last.note.rstrip('.')}." if last.note else ""
     rest = verdict.reason.removeprefix(f"{last.nct_id} was rejected.").strip()
     return replace(
         verdict,
         decision=verdict.decision if by_model.decision == LinkDecision.NO_MATCH else LinkDecision.REVIEW,
-        reason=f"{_who(last)} rejected {last.nct_id}.{note} {rest}".strip(),
+        reason=f"{_rejections_in_words(history)} {rest}".strip(),
         decided_by=last.decided_by,
     )
+
+
+def _rejections_in_words(history: DecisionHistory) -> str:
+    latest_first = sorted(history.rejections.values(), key=lambda one: one.decided_at, reverse=True)
+    return " ".join(f"{_who(one)} rejected {one.nct_id}.{_as_sentence(one.note)}" for one in latest_first)
+
+
+def _as_sentence(note: str) -> str:
+    return f" {note.rstrip('.')}." if note else ""
 
 
 def _who(decision: Decision) -> str:

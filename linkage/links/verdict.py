@@ -16,7 +16,7 @@ _SLIP_WORTH = 8
 # A trial that a paper cites is often its look-alike, so a number in passing shortens them less.
 _PASSING_WORTH = 3
 _EVERY_WORD = 0.999
-_SHARES_NUMBER = 0.3
+_SHARES_NUMBER, _SOME_WORDS = 0.3, 0.2
 _WORTH_PROPOSING, _PLAIN_BY_TEXT = 0.2, 0.9
 _LIKELIER_THAN_NOT = 0.5
 _SINGLES_OUT = {identity.identifier_shared: _SHARES_NUMBER, identity.name_shared: 0.6, titles.title_cosine: 0.9}
@@ -49,7 +49,10 @@ class IdStatus(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
-    """`kind` is `offshoot` or `local` for a row that reads as one, and otherwise empty."""
+    """`kind` is `offshoot` or `local` for a row that reads as one, and otherwise empty.
+
+    `is_near_own_id` says that the row's ID may be the best study's, mistyped.
+    """
 
     decision: LinkDecision
     best: Candidate | None
@@ -60,10 +63,19 @@ class Verdict:
     decided_by: str = "model"
     kind: str = ""
     parent_nct_id: str | None = None
+    is_near_own_id: bool = False
 
     @property
     def differences(self) -> str | None:
         return (differences_in_words(self.best) or None) if self.best else None
+
+    @property
+    def proposed_nct_id(self) -> str | None:
+        """For a row in review, the study to put in the place of its own ID, if one is worth a look."""
+        best = self.best
+        if self.decision != LinkDecision.REVIEW or not best or best.declared_as or best.differs:
+            return None
+        return best.nct_id if self.is_near_own_id or (self.probability or 0) >= _WORTH_PROPOSING else None
 
     @property
     def probability_with_id(self) -> float | None:
@@ -232,10 +244,12 @@ def _audited(
     else:
         reason, status = f"{declared} was rejected.", IdStatus.CONFLICT
     reason += others
-    proposal = _proposal(candidates, {*rejected, *([own.nct_id] if own else [])})
-    if proposal and not (own and best is own and not own.differs):
-        reason += f" {proposal.nct_id} may be the trial."
-        by_text = replace(by_text, best=proposal, probability=chances_of(candidates, rejected)[proposal.nct_id])
+    near = {nct_id for one in record.declared for nct_id in one.one_slip_away() | one.one_swap_away()}
+    proposal = _proposal(candidates, {*rejected, *([own.nct_id] if own else [])}, near)
+    if proposal and (proposal.nct_id in near or not (own and best is own and not own.differs)):
+        is_near, chance = proposal.nct_id in near, chances_of(candidates, rejected).get(proposal.nct_id, 0.0)
+        reason += f" {proposal.nct_id} may be the trial{': its number is one slip away' * is_near}."
+        by_text = replace(by_text, best=proposal, probability=chance, is_near_own_id=is_near)
     return replace(by_text, decision=LinkDecision.REVIEW, reason=reason, declared_nct_id=declared, id_status=status)
 
 
@@ -272,9 +286,16 @@ def _other_ids_in_words(record: Record, named: Sequence[Candidate], own: Candida
     return "".join(f" {finding}: {', '.join(ids)}." for finding, ids in findings.items() if ids)
 
 
-def _proposal(candidates: Sequence[Candidate], ruled_out: Collection[str]) -> Candidate | None:
+def _proposal(candidates: Sequence[Candidate], ruled_out: Collection[str], near: Collection[str]) -> Candidate | None:
+    """A likely study, or else one that is among the best few and has a number `near` the row's own."""
     chances = chances_of(candidates, ruled_out)
-    return next((one for one in candidates if chances.get(one.nct_id, 0) >= _WORTH_PROPOSING and not one.differs), None)
+    possible = [one for one in candidates if one.evidence and one.nct_id not in ruled_out and not one.differs]
+    likely = [one for one in possible if chances.get(one.nct_id, 0) >= _WORTH_PROPOSING]
+    return next(iter(likely or [one for one in possible if one.nct_id in near and _shares_words(one)]), None)
+
+
+def _shares_words(study: Candidate) -> bool:
+    return study.evidence.get(whole_row.row_explained, 0) >= _SOME_WORDS
 
 
 def _linked_by_id(record: Record, study: Candidate, chances: Mapping[str, float], opening: str) -> Verdict:

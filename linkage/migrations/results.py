@@ -10,10 +10,12 @@ import msgspec
 from linkage.decisions.following import RowFinder
 from linkage.decisions.history import row_finder
 from linkage.decisions.store import DecisionStore
+from linkage.discrepancies.stages import stage_of
 from linkage.documents.document import Kind, phase_named
 from linkage.documents.outcome_lists import entries_in_cell
 from linkage.documents.record import Record
 from linkage.migrations.sightings import first_sighting
+from linkage.results.changes import note_told
 from linkage.results.store import Results
 from linkage.storage.database import sql
 from linkage.storage.results_file import redrafted
@@ -30,10 +32,21 @@ def upgrade_results(workspace: Workspace) -> None:
             if old := results.rows("FROM store.records WHERE kind IS NULL"):
                 draft.execute("DELETE FROM store.records WHERE kind IS NULL")
                 results.insert("records", [row | _with_document(json.loads(row["content"])) for row in old])
+            _add_stages(results)
             finders = {name: row_finder(results.records(name)) for name in results.list_names()}
             _add_sightings_to_copies(results, finders)
     unseen = [one for one in store.history() if not one.last_seen]
     store.note_sightings({one: first_sighting(asdict(one), finders.get(one.list_name)) for one in unseen})
+
+
+def _add_stages(results: Results) -> None:
+    """With them come the alerts, and those that stand now are no news."""
+    for table, column in (("records", "local_status"), ("studies", "status")):
+        for (status,) in results.frame(f"SELECT DISTINCT {column} FROM store.{table}").rows():
+            update = f"UPDATE store.{table} SET stage = ? WHERE {column} = ?"
+            results.connection.execute(update, [stage_of(status), status])
+    for name in results.list_names():
+        note_told(results, name)
 
 
 def _add_sightings_to_copies(results: Results, finders: Mapping[str, RowFinder]) -> None:

@@ -1,8 +1,7 @@
 """Writing a corrected list: as text in its own shape, or as a workbook; whole, or in parts."""
 
 import logging
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -10,17 +9,15 @@ import polars as pl
 from linkage.errors import InputError
 from linkage.outputs.corrected_list import CorrectedList, CorrectedRow
 from linkage.outputs.destinations import Destination
+from linkage.outputs.parts import files_of, split
 from linkage.outputs.tables import new_workbook, with_formula_guard, write_frame, write_sheet
 from linkage.outputs.workbook_edits import edit_column
 from linkage.readers.formats.workbook import workbook_format
 from linkage.readers.records.columns import header_named
 from linkage.readers.tables.formulas import TEXT_FORMULA
-from linkage.text.normalise import one_line
 
 log = logging.getLogger(__name__)
 
-_MOST_PARTS = 300
-_LONGEST_SHEET_NAME, _LONGEST_PART_NAME = 31, 60
 _OPENED_IN_SPREADSHEETS = {".csv": ",", ".tsv": "\t"}
 _NOT_WRITTEN = (".xls", ".xlsm", ".ods", ".xml", ".ris", ".nbib", ".json", ".pdf", ".html")
 
@@ -37,15 +34,13 @@ def write_list(
     rows, parts = [row for row in corrected.rows if row.change or not changed_only], {}
     if split_by:
         at = corrected.names.index(header_named(split_by, corrected.names))
-        parts = _split(rows, at, _LONGEST_SHEET_NAME if suffix == ".xlsx" else _LONGEST_PART_NAME)
+        parts = split(rows, [row.cells[at] for row in rows], output)
     if suffix == ".xlsx":
         with output.writing(corrected.shape.headers) as draft, new_workbook(draft) as workbook:
             for name, part in (parts or {"List": rows}).items():
                 write_sheet(workbook, _frame(corrected.names, part), name, corrected.shape.headers)
         return [output]
-    files = [(output.at(output.path.with_stem(f"{output.path.stem}-{name}")), part) for name, part in parts.items()]
-    for file, _ in files:
-        file.check(corrected.shape.headers)
+    files = files_of(parts, output, corrected.shape.headers)
     for file, part in files or [(output, rows)]:
         if suffix in (".parquet", ".jsonl"):
             write_frame(_frame(corrected.names, part), file)
@@ -73,24 +68,6 @@ def _write_own_workbook(corrected: CorrectedList, output: Destination) -> None:
         changed = {line for line, text in texts.items() if text}
     with output.writing(corrected.shape.headers) as draft:
         edit_column(corrected.file, draft, table.sheet, column, texts, changed)
-
-
-def _split(rows: Iterable[CorrectedRow], at: int, longest: int) -> dict[str, list[CorrectedRow]]:
-    """By a name that is safe for a file and for a sheet. Values that differ only in case or spacing are one."""
-    groups: dict[str, list[CorrectedRow]] = {}
-    for row in rows:
-        groups.setdefault(one_line(row.cells[at]).casefold(), []).append(row)
-    if len(groups) > _MOST_PARTS:
-        raise InputError(f"That column has {len(groups):,} values, and --split-by makes at most {_MOST_PARTS} parts.")
-    parts: dict[str, list[CorrectedRow]] = {}
-    for _, group in sorted(groups.items()):
-        name = base = re.sub(r"[^\w &+()-]+", "_", one_line(group[0].cells[at]))[:longest].strip() or "(blank)"
-        copies = 1
-        while name.casefold() in map(str.casefold, parts):
-            copies += 1
-            name = f"{base[: longest - 4]}-{copies}"
-        parts[name] = group
-    return parts
 
 
 def _frame(names: Sequence[str], rows: Sequence[CorrectedRow]) -> pl.DataFrame:

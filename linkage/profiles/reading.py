@@ -31,7 +31,7 @@ FIELDS = pl.Schema(
 )
 KEYS = ("keys", "title_keys", "loose_keys")
 LOOSE, INITIALS = "~", "="
-_FEWEST_INITIALS = 3
+FEWEST_INITIALS = 3
 _LONGEST_TITLE = 1_000
 _HAS_NUMBER = r"\d.*\d.*\d"
 
@@ -101,7 +101,7 @@ def _loosened(keys: Items) -> Items:
 
 def _initials(sponsor: str) -> str:
     letters = "".join(word[0] for word in sponsor.replace("-", " ").split() if word[0].isupper())
-    return INITIALS + letters.lower() if len(letters) >= _FEWEST_INITIALS else ""
+    return INITIALS + letters.lower() if len(letters) >= FEWEST_INITIALS else ""
 
 
 def _in_full(sponsor: str) -> list[str]:

@@ -28,8 +28,8 @@ class Writer:
 
     def __init__(self, studies_using: Mapping[str, int], own: Shorthand | None = None) -> None:
         self._studies_using, self._as_typed = studies_using, shipped_shorthand().meanings
-        self._in_any_case = {short.lower(): longs for short, longs in self._as_typed.items()}
-        self._own_in_any_case = {short.lower(): longs for short, longs in own.meanings.items()} if own else {}
+        self._in_any_case = shipped_shorthand().in_any_case
+        self._own_in_any_case = own.in_any_case if own else {}
         # Only an office's entries, and a few of the shipped ones, are more than one token.
         phrases = [short for short in (*self._own_in_any_case, *self._as_typed) if not _TOKEN.fullmatch(short)]
         longest_first = (rf"(?i:{re.escape(short)})(?!\w)" for short in sorted(phrases, key=len, reverse=True))

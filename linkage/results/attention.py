@@ -7,22 +7,23 @@ from typing import Any
 from linkage.results.store import Results
 from linkage.storage.database import sql
 
-# What each kind of change is called. A row is listed once, under the first that it has.
+# What each kind of change is called. A change to a row's link is listed once, under the first that fits.
 HEADINGS = {
     "new_conflict": "IDs that do not fit their row",
     "link_moved": "Links that moved to another study",
     "link_lost": "Links that were lost",
     "row_removed": "Rows that have left the list",
     "needs_review": "New rows to review",
-    "closed_there": "Open on the list, but closed in the registry",
+    "new_no_match": "Open rows with no match",
     "link_new": "Rows that now have a link",
+    "closed_there": "Open on the list, but closed in the registry",
+    "new_discrepancy": "New discrepancies",
 }
 _MOST_LISTED, _LONGEST_LINE = 20, 150
 
 
 def needing_attention(results: Results, list_name: str) -> list[dict[str, Any]]:
-    query = sql("results/attention").format(closed=sql("queries/open-here-closed-there"))
-    return results.rows(query, list_name, list(HEADINGS))
+    return results.rows(sql("results/attention"), list_name, list(HEADINGS))
 
 
 def attention_in_lines(list_name: str, items: list[dict[str, Any]]) -> list[str]:

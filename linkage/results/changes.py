@@ -11,10 +11,12 @@ State = dict[str, Any]
 
 
 def list_state(results: Results, list_name: str) -> list[State]:
-    query = f"SELECT row_number FROM ({sql('queries/open-here-closed-there')}) WHERE list_name = ?"
-    closed = {row["row_number"] for row in results.rows(query, list_name)}
-    rows = results.rows(sql("results/list_state"), list_name)
-    return [row | {"is_closed_there": row["row_number"] in closed} for row in rows]
+    return results.rows(sql("results/list_state"), list_name)
+
+
+def note_told(results: Results, list_name: str) -> None:
+    results.delete("told", list_name)
+    results.connection.execute(sql("results/note_told"), [list_name])
 
 
 def changes_between(before: Sequence[State], after: Sequence[State]) -> Iterator[dict[str, Any]]:
@@ -26,6 +28,9 @@ def changes_between(before: Sequence[State], after: Sequence[State]) -> Iterator
         for kind, was, now in _differences(old, new):
             nct_id = new["nct_id"] or (old and old["nct_id"])
             yield {"record_id": new["record_id"], "kind": kind, "nct_id": nct_id, "before": was, "after": now}
+        for alert in map(dict, new["alerts"] or ()):
+            if alert.pop("mark") not in ((old and old["told"]) or ()):
+                yield {"record_id": new["record_id"], **alert}
     for old in unmatched.values():
         yield {"record_id": old["record_id"], "kind": "row_removed", "nct_id": old["nct_id"], "before": old["title"]}
 
@@ -40,8 +45,6 @@ def _differences(old: State | None, new: State) -> Iterator[tuple[str, str | Non
         yield "new_conflict", old["id_status"], new["declared_nct_id"]
     if new["decision"] == LinkDecision.REVIEW != old["decision"]:
         yield "needs_review", old["decision"], new["title"]
-    if new["is_closed_there"] and not old["is_closed_there"]:
-        yield "closed_there", new["local_status"], new["status"]
     if old["nct_id"] != new["nct_id"]:
         kind = "link_moved" if old["nct_id"] and new["nct_id"] else "link_new" if new["nct_id"] else "link_lost"
         yield kind, old["nct_id"] or old["decision"], new["nct_id"] or new["decision"]

@@ -1,5 +1,6 @@
 """Writing a run, or people's latest decisions, into the results."""
 
+import json
 import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -15,8 +16,9 @@ from linkage.progress import in_batches
 from linkage.readers.lists import RecordList
 from linkage.registries.reader import Registry
 from linkage.results import stored_rows
-from linkage.results.changes import changes_between, list_state
+from linkage.results.changes import changes_between, list_state, note_told
 from linkage.results.groups import Groups, publish_groups
+from linkage.results.reconciling import reconcile
 from linkage.results.registrations import note_linked_studies
 from linkage.results.store import Results
 from linkage.storage.database import sql, value
@@ -52,20 +54,23 @@ def publish_run(results: Results, registry: Registry, run: Run, groups: Groups, 
     note_linked_studies(results, name)  # for rows that people have linked since
     run_id = _next_run(results)
     counts = {"records": len(run.listing.records), "records_scored": len(run.scored)}
-    form = {"headers": run.listing.headers, "shape": asdict(run.listing.shape)}
+    form: dict[str, object] = {"headers": run.listing.headers, "shape": asdict(run.listing.shape)}
+    form["mapping"] = json.dumps(run.listing.mapping)
     results.insert("runs", [run.facts | counts | form], run_id=run_id, list_name=name, is_first=not before)
     _replace_records(results, run, run_id)
     results.insert("institution", [one._asdict() for one in run.institution.findings], list_name=name)
+    results.insert("sites", [one._asdict() for one in run.institution.sites], list_name=name)
     results.insert("site_studies", open_studies(run.institution, registry), list_name=name)
     _warn_of_orphans(run.owner_of, shown_decisions(results, name))
     _copy_decisions(results, name, run.listing.records, run.owner_of)
     _drop_stale_studies(results, registry, run)
-    _add_verdicts(results, registry, name, run.verdicts)
+    _add_verdicts(results, registry, name, run.listing.records, run.verdicts)
     note_linked_studies(results, name)
     publish_groups(results, groups)
     if before:
         changes = list(changes_between(before, list_state(results, name)))
         results.insert("changes", changes, run_id=run_id, list_name=name)
+    note_told(results, name)
     _close_run(results, name, run_id, keep_runs)
 
 
@@ -98,7 +103,7 @@ def publish_decisions(
     """`verdicts` are those of the rows that the decisions have changed."""
     _copy_decisions(results, name, records, owner_of)
     results.delete("verdicts", name, verdicts)
-    _add_verdicts(results, registry, name, verdicts)
+    _add_verdicts(results, registry, name, records, verdicts)
 
 
 def shown_decisions(results: Results, name: str) -> Owned:
@@ -122,7 +127,7 @@ def _replace_records(results: Results, run: Run, run_id: int) -> None:
     results.connection.execute(sql("results/drop_weighed"), [name, list(run.candidates)])
     for table in ("outcome_findings", "outcome_verdicts"):
         results.delete(table, name, gone | reworded)
-    for table in ("records", "verdicts", "repairs", "institution", "site_studies"):
+    for table in ("records", "verdicts", "discrepancies", "repairs", "institution", "sites", "site_studies"):
         results.delete(table, name)
     results.insert("records", list(record_rows.values()), list_name=name, run_id=run_id)
     repairs = [{"record_key": record.key, **repair._asdict()} for record in records for repair in record.repairs]
@@ -163,7 +168,9 @@ def _warn_of_orphans(owner_of: Mapping[Decision, Record | None], before: Owned) 
         )
 
 
-def _add_verdicts(results: Results, registry: Registry, name: str, verdicts: Mapping[str, stored_rows.Row]) -> None:
-    results.insert("verdicts", list(verdicts.values()), list_name=name)
+def _add_verdicts(
+    results: Results, registry: Registry, name: str, records: Sequence[Record], verdicts: Mapping[str, stored_rows.Row]
+) -> None:
+    results.insert("verdicts", reconcile(results, registry, name, records, verdicts), list_name=name)
     wanted = [row["nct_id"] for row in results.rows(sql("results/studies_to_copy"), name)]
     results.insert("studies", list(map(stored_rows.of_study, registry.studies(wanted).values())), list_name=name)

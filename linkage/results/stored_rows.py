@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from linkage.decisions.store import Decision
+from linkage.discrepancies.stages import stage_of
 from linkage.documents.document import Document
 from linkage.documents.record import Record
 from linkage.judge.candidate import Candidate, chances_of
@@ -24,6 +25,7 @@ def of_record(record: Record, work_key: str) -> Row:
         "kind": record.document.kind,
         "title": record.title or None,
         "local_status": record.status or None,
+        "stage": stage_of(record.status),
         "department": record.department or None,
         "raw_text": record.raw_text or None,
         "cells": list(record.cells.values()),
@@ -56,7 +58,8 @@ def _of_verdict(key: str, verdict: Verdict) -> Row:
         verdict, "probability probability_with_id"
     )
     return (
-        _fields(verdict, "decision nct_id declared_nct_id id_status reason decided_by differences kind parent_nct_id")
+        _fields(verdict, "decision nct_id declared_nct_id id_status reason decided_by differences")
+        | _fields(verdict, "kind parent_nct_id proposed_nct_id")
         | {name: figure and round(figure, 4) for name, figure in figures.items()}
         | {"record_key": key, "best_nct_id": verdict.best and verdict.best.nct_id}
     )
@@ -64,17 +67,19 @@ def _of_verdict(key: str, verdict: Verdict) -> Row:
 
 def of_study(study: Document) -> Row:
     outcomes = [f"{one.role}: {one.measure}" + f" [{one.time_frame}]" * bool(one.time_frame) for one in study.outcomes]
-    texts = _fields(study, "nct_id acronym status phase sponsor") | {"title": study.name, "official_title": study.title}
+    texts = _fields(study, "nct_id acronym status phase sponsor sex")
+    texts |= {"title": study.name, "official_title": study.title}
     return (
         {name: text or None for name, text in texts.items()}
         | _fields(study, "start_date completion_date enrollment conditions interventions sites content_hash")
         | split_criteria(study.criteria)._asdict()
-        | {"outcomes": outcomes}
+        | _fields(study, "youngest_years oldest_years arms")
+        | {"outcomes": outcomes, "stage": stage_of(study.status)}
     )
 
 
 def of_decision(decision: Decision, owner: Record | None) -> Row:
-    copied = _fields(decision, "list_name action nct_id decided_by decided_at note title")
+    copied = _fields(decision, "list_name action nct_id decided_by decided_at note title discrepancy")
     copied |= _fields(decision, "reference declared_nct_id fingerprint cells_digest last_seen sheet spot_check pair")
     copied |= {"former_record_id": decision.record_id, "former_record_key": decision.record_key}
     return copied | {"record_key": owner and owner.key, "record_id": owner and owner.record_id}

@@ -1,5 +1,6 @@
 """What a run found, for people and for schedulers."""
 
+import json
 from typing import Any
 
 from linkage.results.attention import needing_attention
@@ -24,7 +25,9 @@ def summarise(results: Results, list_name: str) -> dict[str, Any]:
             "changes": counts("kind", "changes", "is_latest"),
             "duplicates": sum(counts("nct_id", "duplicates").values()),
             "institution": results.rows("SELECT * EXCLUDE (list_name) FROM institution WHERE list_name = ?", list_name),
-            "missing_from_list": len(counts("nct_id", "missing_trials")),
+            "missing_from_list": len(counts("nct_id", "missing_trials", "record_in_review IS NULL")),
+            "discrepancies": counts("field", "discrepancies"),
+            "settings": json.loads(run["settings"]),
             "prisma": results.rows(sql("results/prisma"))[0],
             "needs_attention": needing_attention(results, list_name),
         }
@@ -42,6 +45,8 @@ def in_lines(summary: dict[str, Any]) -> list[str]:
     ]
     if summary["repairs"]:
         lines.append(f"  Repairs: {listed(summary['repairs'])}")
+    if summary["discrepancies"]:
+        lines.append(f"  Discrepancies with the registry: {listed(summary['discrepancies'])}")
     if summary["duplicates"]:
         lines.append(f"  {summary['duplicates']:,} rows share their study with another row")
     if not summary["registry_studies"]:

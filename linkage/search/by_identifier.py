@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from linkage.documents.document import Document
 from linkage.documents.record import Record
 from linkage.profiles.reading import KEYS
 from linkage.registries.reader import Registry
@@ -27,10 +26,12 @@ class IdentifierSearch:
                 self._studies_with.setdefault(row["key"], []).append(row["nct_id"])
         named = {declared.nct_id for record in records for declared in record.declared}
         named |= {nct_id for record in records for nct_id in nct_ids_in(record.title)}
+        named |= {nct_id for record in records for nct_id in _swapped(record)}
         self._current = registry.current_ids(named)
 
-    def by_other_identifiers(self, row: int, document: Document) -> list[str]:
-        quoted = [self._current[nct_id] for nct_id in nct_ids_in(document.title) if nct_id in self._current]
+    def by_other_identifiers(self, row: int, record: Record) -> list[str]:
+        named = [*nct_ids_in(record.document.title), *_swapped(record)]
+        quoted = [self._current[nct_id] for nct_id in named if nct_id in self._current]
         return quoted + [nct_id for key in self._keys[row] for nct_id in self._studies_with.get(key, [])]
 
     def declared(self, record: Record) -> dict[str, str]:
@@ -38,3 +39,7 @@ class IdentifierSearch:
         return {
             self._current[one.nct_id]: one.nct_id for one in reversed(record.declared) if one.nct_id in self._current
         }
+
+
+def _swapped(record: Record) -> set[str]:
+    return {nct_id for one in record.declared[:1] if one.well_formed for nct_id in one.one_swap_away()}

@@ -52,7 +52,7 @@ def find_candidates(records: Sequence[Record], registry: Registry, nearest: dict
         declared_as, by_transformer = identifiers.declared(record), nearest.get(record.key, [])
         hits = {
             FoundBy.DECLARED: set(declared_as),
-            FoundBy.IDENTIFIER: set(identifiers.by_other_identifiers(row, record.document)),
+            FoundBy.IDENTIFIER: set(identifiers.by_other_identifiers(row, record)),
             FoundBy.LEXICAL: {hit.nct_id for hit in blended if hit.by_words},
             FoundBy.SEMANTIC: {*by_transformer, *(hit.nct_id for hit in blended if hit.by_meaning)},
         }

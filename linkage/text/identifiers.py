@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import combinations
 
 _DASHES = "‐‑‒–—−-"
 # What people put between a registry's name and the number, and between the parts of the number.
@@ -73,6 +74,12 @@ class DeclaredId:
                 found |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
                 found |= {head + digit + rest for digit in "0123456789" for rest in (tail, tail[1:])}
         return {"NCT" + digits for digits in found if len(digits) == 8} - {self.nct_id}
+
+    def one_swap_away(self) -> set[str]:
+        """Every NCT ID that has the same digits, with any two in each other's place."""
+        one = self.nct_id
+        places = combinations(range(len("NCT"), len(one)), 2)
+        return {one[:a] + one[b] + one[a + 1 : b] + one[a] + one[b + 1 :] for a, b in places} - {one}
 
 
 def is_nct_id(text: str) -> bool:

@@ -29,6 +29,10 @@ class Shorthand:
         return cls(found)
 
     @cached_property
+    def in_any_case(self) -> dict[str, list[str]]:
+        return {short.lower(): longs for short, longs in self.meanings.items()}
+
+    @cached_property
     def by_stems(self) -> dict[Phrase, list[Phrase]]:
         found: dict[Phrase, list[Phrase]] = {}
         for typed, longs in self.meanings.items():

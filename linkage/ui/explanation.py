@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tabulate import tabulate
 
+from linkage.decisions.store import ON_A_LINK
 from linkage.documents.record import Record
 from linkage.judge.candidate import Candidate, chances_of
 from linkage.judge.evidence.table import LOCAL
@@ -27,7 +28,9 @@ def explanation(results: Results, registry: Registry, list_name: str, record: Re
     candidates.sort(key=lambda one: (one.nct_id != link["best_nct_id"], not one.declared_as))
     studies = {row["nct_id"]: row for row in results.rows("FROM store.studies WHERE list_name = ?", list_name)}
     decisions = results.rows("FROM store.decisions WHERE list_name = ? AND record_key = ?", list_name, record.key)
-    said = {one["nct_id"]: f" ({one['action']}ed by {one['decided_by']})" for one in decisions}
+    said = {
+        one["nct_id"]: f" ({one['action']}ed by {one['decided_by']})" for one in decisions if one["action"] in ON_A_LINK
+    }
     chances = chances_of(candidates)
     listed = [
         (

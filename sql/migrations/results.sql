@@ -2,6 +2,11 @@
 UPDATE store.runs SET read_options = json_object('encoding', coalesce(shape.encoding, 'utf-8'))
 WHERE read_options IS NULL;
 
+UPDATE store.runs SET mapping = '{}', settings = '{}' WHERE settings IS NULL;
+
+UPDATE store.verdicts SET proposed_nct_id = best_nct_id
+WHERE decision = 'review' AND best_nct_id IS DISTINCT FROM declared_nct_id AND differences IS NULL AND probability >= 0.2;
+
 UPDATE store.runs SET thresholds = json_object('trial', one, 'paper', one)
 FROM (
     SELECT run_id AS id, {link: link_threshold, no_match: no_match_threshold, confirm: confirm_threshold} AS one
@@ -39,4 +44,5 @@ UPDATE store.decisions d SET
         SELECT content ->> 'fingerprint' FROM store.records r WHERE (r.list_name, r.record_key) = (d.list_name, d.record_key)
     ), ''),
     cells_digest = coalesce(cells_digest, md5(coalesce(record_key, title))), last_seen = coalesce(last_seen, ''),
-    sheet = coalesce(sheet, ''), spot_check = coalesce(spot_check, ''), pair = coalesce(pair, '');
+    sheet = coalesce(sheet, ''), spot_check = coalesce(spot_check, ''), pair = coalesce(pair, ''),
+    discrepancy = coalesce(discrepancy, '');

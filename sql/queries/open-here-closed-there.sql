@@ -1,8 +1,5 @@
 -- Trials that the list calls open, but that the registry says are no longer recruiting
-SELECT list_name, record_id, nct_id, local_status, registry_status, title, row_number
-FROM links
-WHERE decision = 'linked'
-    AND regexp_matches(local_status, '\b(open|active|recruiting|enrolling|accruing|ongoing)\b', 'i')
-    AND NOT regexp_matches(local_status, '\b(not|no longer|closed|suspended)\b', 'i')
-    AND registry_status IN ('ACTIVE_NOT_RECRUITING', 'COMPLETED', 'TERMINATED', 'WITHDRAWN', 'SUSPENDED', 'NO_LONGER_AVAILABLE')
-ORDER BY list_name, row_number
+SELECT list_name, r.record_id, v.nct_id, r.local_status, a.after AS registry_status, r.title, r.row_number
+FROM store.alerts a JOIN store.records r USING (list_name, record_key) JOIN store.verdicts v USING (list_name, record_key)
+WHERE a.kind = 'closed_there' AND a.nct_id = v.nct_id
+ORDER BY list_name, r.row_number

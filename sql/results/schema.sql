@@ -11,7 +11,8 @@ CREATE TABLE store.runs (
     target_precision DOUBLE, link_threshold DOUBLE, no_match_threshold DOUBLE, confirm_threshold DOUBLE,
     encoder VARCHAR, decision_model VARCHAR, version VARCHAR, is_first BOOLEAN, registry VARCHAR, input_path VARCHAR,
     shape STRUCT(headers VARCHAR[], nct_column INTEGER, delimiter VARCHAR, encoding VARCHAR, newline VARCHAR),
-    relative_path VARCHAR, read_options VARCHAR, thresholds VARCHAR, inputs_key VARCHAR
+    relative_path VARCHAR, read_options VARCHAR, thresholds VARCHAR, inputs_key VARCHAR,
+    mapping VARCHAR, settings VARCHAR
 );
 
 -- Each list as of its latest run. `work_key` hashes all that the candidates were computed from, but for the
@@ -19,15 +20,25 @@ CREATE TABLE store.runs (
 CREATE TABLE store.records (
     list_name VARCHAR, record_key VARCHAR, run_id INTEGER, work_key VARCHAR, content VARCHAR,
     record_id VARCHAR, row_number INTEGER, line INTEGER, title VARCHAR, local_status VARCHAR, department VARCHAR,
-    raw_text VARCHAR, cells VARCHAR[], scored_against VARCHAR, kind VARCHAR
+    raw_text VARCHAR, cells VARCHAR[], scored_against VARCHAR, kind VARCHAR, stage VARCHAR
 );
 
 CREATE TABLE store.verdicts (
     list_name VARCHAR, record_key VARCHAR, decision VARCHAR, nct_id VARCHAR, best_nct_id VARCHAR, probability DOUBLE,
     declared_nct_id VARCHAR, id_status VARCHAR, title_score DOUBLE, criteria_score DOUBLE, outcome_score DOUBLE,
     reason VARCHAR, decided_by VARCHAR, differences VARCHAR, probability_with_id DOUBLE,
-    kind VARCHAR, parent_nct_id VARCHAR
+    kind VARCHAR, parent_nct_id VARCHAR, proposed_nct_id VARCHAR,
+    site VARCHAR, site_status VARCHAR, is_open_here BOOLEAN
 );
+
+-- `mark` is what a decision names to accept one.
+CREATE TABLE store.discrepancies (
+    list_name VARCHAR, record_key VARCHAR, nct_id VARCHAR, field VARCHAR, list_value VARCHAR, registry_value VARCHAR,
+    mark VARCHAR
+);
+
+-- The alerts that stood when each list's latest run ended. Only others are news.
+CREATE TABLE store.told (list_name VARCHAR, record_key VARCHAR, mark VARCHAR);
 
 CREATE TABLE store.candidates (
     list_name VARCHAR, record_key VARCHAR, rank INTEGER, nct_id VARCHAR, sources VARCHAR[], declared_as VARCHAR,
@@ -44,12 +55,14 @@ CREATE TABLE store.studies (
     list_name VARCHAR, nct_id VARCHAR, title VARCHAR, official_title VARCHAR, acronym VARCHAR, status VARCHAR,
     phase VARCHAR, sponsor VARCHAR, start_date DATE, enrollment INTEGER, conditions VARCHAR[], interventions VARCHAR[],
     sites VARCHAR[], inclusion VARCHAR[], exclusion VARCHAR[], outcomes VARCHAR[], content_hash VARCHAR,
-    completion_date DATE
+    completion_date DATE, stage VARCHAR, sex VARCHAR, youngest_years DOUBLE, oldest_years DOUBLE, arms VARCHAR[]
 );
 
 CREATE TABLE store.institution (
     list_name VARCHAR, kind VARCHAR, name VARCHAR, confirmed_rows INTEGER, studies INTEGER, spellings INTEGER, worth DOUBLE
 );
+
+CREATE TABLE store.sites (list_name VARCHAR, name VARCHAR, city VARCHAR, is_own BOOLEAN);
 
 -- The open studies that name a list's institution as a site, whether or not the list has them.
 CREATE TABLE store.site_studies (
@@ -98,5 +111,6 @@ CREATE TABLE store.decisions (
     list_name VARCHAR, record_id VARCHAR, action VARCHAR, nct_id VARCHAR, decided_by VARCHAR, decided_at VARCHAR,
     note VARCHAR, title VARCHAR, record_key VARCHAR,
     reference VARCHAR, former_record_id VARCHAR, former_record_key VARCHAR, declared_nct_id VARCHAR,
-    fingerprint VARCHAR, cells_digest VARCHAR, last_seen VARCHAR, sheet VARCHAR, spot_check VARCHAR, pair VARCHAR
+    fingerprint VARCHAR, cells_digest VARCHAR, last_seen VARCHAR, sheet VARCHAR, spot_check VARCHAR, pair VARCHAR,
+    discrepancy VARCHAR
 );

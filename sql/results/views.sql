@@ -1,7 +1,8 @@
 -- Public. docs/sql.md describes every column, and a released one never changes its meaning.
 CREATE VIEW runs AS
-SELECT * EXCLUDE (headers, is_first, registry, shape, input_path, relative_path, read_options, thresholds, inputs_key)
-FROM store.runs;
+SELECT * EXCLUDE (
+    headers, is_first, registry, shape, input_path, relative_path, read_options, thresholds, inputs_key, mapping
+) FROM store.runs;
 
 CREATE VIEW store.grouped AS
 SELECT g.* EXCLUDE (title), r.record_id, r.row_number, r.title, r.kind = 'paper' AS is_paper, v.nct_id
@@ -35,7 +36,9 @@ CREATE VIEW linked_trials AS
 SELECT r.list_name, r.record_id, r.row_number, v.nct_id, r.title, s.title AS registry_title, s.status AS registry_status,
     s.phase AS registry_phase, s.inclusion AS registry_inclusion, s.exclusion AS registry_exclusion,
     s.conditions AS registry_conditions, s.interventions AS registry_interventions, s.sites AS registry_sites,
-    s.outcomes AS registry_outcomes
+    s.outcomes AS registry_outcomes, r.local_status, v.site, v.site_status, v.is_open_here,
+    s.youngest_years AS registry_minimum_age, s.oldest_years AS registry_maximum_age, s.sex AS registry_sex,
+    s.arms AS registry_arms, r.department
 FROM store.records r
 JOIN store.verdicts v ON v.list_name = r.list_name AND v.record_key = r.record_key
 JOIN store.studies s ON s.list_name = r.list_name AND s.nct_id = v.nct_id
@@ -44,10 +47,55 @@ ORDER BY r.list_name, r.row_number;
 CREATE VIEW institution AS
 FROM store.institution;
 
+CREATE VIEW store.disagreements AS
+SELECT d.*, r.record_id, r.row_number, r.title, r.department, a.decided_by, a.decided_at, a.note
+FROM store.discrepancies d JOIN store.records r USING (list_name, record_key)
+LEFT JOIN store.decisions a ON (a.list_name, a.record_key, a.nct_id, a.discrepancy) = (d.list_name, d.record_key, d.nct_id, d.mark)
+QUALIFY row_number() OVER (PARTITION BY d.list_name, d.record_key, d.field ORDER BY a.decided_at DESC) = 1;
+
+CREATE VIEW discrepancies AS
+SELECT list_name, record_id, row_number, nct_id, field, list_value, registry_value, title, department
+FROM store.disagreements WHERE decided_by IS NULL ORDER BY list_name, row_number, field;
+
+CREATE VIEW accepted_discrepancies AS
+SELECT list_name, record_id, row_number, nct_id, field, list_value, registry_value, title, department,
+    decided_by, left(decided_at, 26)::TIMESTAMP AS decided_at, note
+FROM store.disagreements WHERE decided_by IS NOT NULL ORDER BY list_name, row_number, field;
+
+-- The studies that a row in review may be, but for those that a person has ruled out.
+CREATE VIEW store.possible AS
+SELECT list_name, record_key, c.nct_id, c.declared_as IS NOT NULL AS is_declared,
+    c.nct_id IS NOT DISTINCT FROM v.proposed_nct_id OR coalesce(c.probability, 0) >= 0.5 AS is_likely
+FROM store.candidates c JOIN store.verdicts v USING (list_name, record_key)
+ANTI JOIN (SELECT * FROM store.decisions WHERE action = 'reject') d
+    ON (d.list_name, d.record_key, d.nct_id) = (c.list_name, c.record_key, c.nct_id)
+WHERE v.decision = 'review' AND (c.declared_as IS NOT NULL OR c.nct_id = v.proposed_nct_id OR c.probability >= 0.05);
+
+-- What a person should hear of once. `mark` tells it from the row's other alerts.
+CREATE VIEW store.alerts AS
+WITH closed AS (
+    SELECT list_name, record_key, nct_id, r.local_status, s.status FROM (
+        SELECT list_name, record_key, nct_id FROM store.verdicts
+        UNION SELECT list_name, record_key, nct_id FROM store.possible WHERE is_declared OR is_likely
+    ) JOIN store.records r USING (list_name, record_key) JOIN store.studies s USING (list_name, nct_id)
+    WHERE r.stage = 'open' AND s.stage IN ('closed', 'paused')
+)
+SELECT list_name, record_key, 'closed_there' AS kind, nct_id, local_status AS before, status AS after, nct_id AS mark
+FROM closed
+UNION ALL
+SELECT list_name, record_key, 'new_no_match', NULL, r.local_status, r.title, 'no match'
+FROM store.records r JOIN store.verdicts v USING (list_name, record_key)
+WHERE v.decision = 'no_match' AND v.decided_by = 'model' AND r.kind = 'trial' AND coalesce(r.stage, 'open') = 'open'
+UNION ALL
+SELECT list_name, record_key, 'new_discrepancy', nct_id, field || ': ' || list_value, field || ': ' || registry_value, mark
+FROM store.disagreements d WHERE decided_by IS NULL AND NOT (
+    field = 'status' AND EXISTS (FROM closed c WHERE (c.list_name, c.record_key) = (d.list_name, d.record_key))
+);
+
 CREATE VIEW missing_trials AS
 SELECT s.*, (
-    SELECT min(l.record_id) FROM links l WHERE l.list_name = s.list_name AND l.decision = 'review'
-        AND (l.declared_nct_id = s.nct_id OR (l.best_nct_id = s.nct_id AND l.probability >= 0.05))
+    SELECT min(r.record_id) FROM store.possible p JOIN store.records r USING (list_name, record_key)
+    WHERE (p.list_name, p.nct_id) = (s.list_name, s.nct_id)
 ) AS record_in_review
 FROM store.site_studies s ANTI JOIN store.verdicts v ON v.list_name = s.list_name AND v.nct_id = s.nct_id
 ORDER BY s.list_name, record_in_review NULLS FIRST, s.nct_id;
@@ -118,5 +166,6 @@ ORDER BY s.list_name, h.nct_id, h.changed_by;
 
 CREATE VIEW decisions AS
 SELECT list_name, record_id, action, nullif(nct_id, '') AS nct_id, decided_by,
-    left(decided_at, 26)::TIMESTAMP AS decided_at, note, title, nullif(pair, '') AS pair
+    left(decided_at, 26)::TIMESTAMP AS decided_at, note, title, nullif(pair, '') AS pair,
+    nullif(split_part(discrepancy, ' ', 1), '') AS field
 FROM store.decisions;

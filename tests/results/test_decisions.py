@@ -169,6 +169,8 @@ def test_undo_follows_a_row_that_moved(office):
         ("Velotinib in patients <65 years", "Velotinib in patients >65 years", True),
         ("Velotinib in HER2+ breast cancer", "Velotinib in HER2-positive breast cancer", False),
         ("Velotinib in patients <65 years", "Velotinib in patients under 65 years", False),
+        ("Bev + FOLFOX in mCRC", "Bevacizumab + FOLFOX in metastatic colorectal cancer", False),
+        ("Bev + FOLFOX in mCRC", "Cetuximab + FOLFOX in mCRC", True),
         ("Texts for smoking cessaton", "Texts for Smoking Cessation", False),
         ("Tea for gout in adults", "A phase II study of tea for gout in adults", False),
     ],

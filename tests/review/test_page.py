@@ -161,7 +161,7 @@ def test_a_killed_server_loses_nothing(office, spawn_server, browse):
     server.kill()
     server.wait()
     page.keyboard.press("n")
-    says(page, "not saved")
+    says(page, "may not have been saved")
     spawn_server()
     assert office.sql("SELECT nct_id FROM links WHERE decided_by = 'Ana'") == [{"nct_id": NEOADJUVANT}]
 

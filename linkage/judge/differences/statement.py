@@ -49,6 +49,16 @@ class Statement:
         return {word.term for title in self.titles for word in title.words}
 
     @cached_property
+    def typed_terms(self) -> set[str]:
+        """Without those that only spelling out its shorthand has added."""
+        typed = zip(self.document.titles, self.titles, strict=True)
+        return {word.term for text, title in typed if text != self.document.spelt_out for word in title.words}
+
+    @cached_property
+    def title_words(self) -> set[str]:
+        return {title.folded[word.start : word.end] for title in self.titles for word in title.words}
+
+    @cached_property
     def neighbours(self) -> set[tuple[str, str]]:
         return {(a.term, b.term) for title in self.titles for a, b in pairwise(title.words)}
 

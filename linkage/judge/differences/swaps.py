@@ -4,11 +4,13 @@ from collections.abc import Collection
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from linkage.documents.lexicon import Lexicon
 from linkage.judge.differences.statement import Statement
 from linkage.judge.differences.title import Title, Word
 from linkage.profiles.profile import roots
 
 _MOSTLY = 0.6
+_SHORTEST_CLIPPED, _FEWEST_STUDIES_OF_A_WORD = 4, 10
 
 
 class Gap(NamedTuple):
@@ -63,4 +65,13 @@ def _is_said(term: str, other: Statement) -> bool:
     if not other.terms.isdisjoint((term, *roots(term))):
         return True
     long = other.lexicon.spelt_out(term)
-    return bool(long) and sum(part in other.terms for part in long) >= _MOSTLY * len(long)
+    if long and sum(part in other.terms for part in long) >= _MOSTLY * len(long):
+        return True
+    lexicon = other.lexicon
+    return any(_is_clipped(term, one, lexicon) or _is_clipped(one, term, lexicon) for one in other.title_terms)
+
+
+def _is_clipped(short: str, long: str, lexicon: Lexicon) -> bool:
+    """A word that next to no study uses, and another that it begins: "Spiro" and "spironolactone"."""
+    is_start = _SHORTEST_CLIPPED <= len(short) < len(long) and long.startswith(short) and long.isalpha()
+    return is_start and lexicon.studies_with.get(short, 0) < _FEWEST_STUDIES_OF_A_WORD

@@ -1,12 +1,14 @@
 """Differences between two titles, found with no list of subjects: other words stand in the same place."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, product
+from functools import cached_property, partial
+from itertools import chain, groupby, pairwise, product
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, LCSseq
 
+from linkage.documents.lexicon import Lexicon
 from linkage.judge.differences.statement import Statement
 from linkage.judge.differences.swaps import Gap, Swap, gaps, unshared
 from linkage.judge.differences.title import NOT, Title, Word
@@ -25,6 +27,7 @@ _FEWEST_STUDIES_OF_A_REAL_WORD = 3
 _SURELY_NAMES_ONE, _SURELY_A_DRUG = 0.7, 0.8
 _NEARLY_ALL = 0.75
 _TELLING, _RARE = 0.25, 0.6
+_AMOUNT = re.compile(r"\d[\d.,]*[a-z]{0,3}|mg|w")
 
 
 @dataclass(frozen=True)
@@ -85,13 +88,16 @@ class Wording:
             yield from (("", quote) for quote in self._added_drugs(their_gaps[0], self.second, self.first, self.mine))
 
     def leftovers(self) -> Iterator[list[str]]:
-        """For each side, the two phrases with the rarest words."""
+        """For each side, the two phrases with the rarest words. Each is one that it typed and the other wholly lacks."""
         rarity = self.mine.lexicon.rarity
-        for title, found in zip((self.first, self.second), self._telling_gaps, strict=True):
-            telling = (gap for gap in found if max(map(rarity, gap.terms)) >= _TELLING)
+        sides = (self.first, self.mine, self.theirs), (self.second, self.theirs, self.mine)
+        for (title, own, other), found in zip(sides, self._telling_gaps, strict=True):
+            runs = (groupby(gap.words, partial(_is_left_over, title, own, other)) for gap in found)
+            left = [Gap(None, list(words), None) for is_left, words in chain.from_iterable(runs) if is_left]
+            telling = (gap for gap in left if max(map(rarity, gap.terms)) >= _TELLING)
             rarest = sorted(telling, key=lambda gap: -max(map(rarity, gap.terms)))[:2]
             shortened = [_around(max(gap.words, key=lambda word: rarity(word.term)), gap, title) for gap in rarest]
-            yield [_quote(title, gap, before=False, after=False) for gap in shortened]
+            yield list(dict.fromkeys(_quote(title, gap, before=False, after=False) for gap in shortened))
 
     @cached_property
     def _telling_gaps(self) -> tuple[list[Gap], list[Gap]]:
@@ -151,6 +157,25 @@ class Wording:
             is_nickname = is_after_plus and lexicon.rarity(word.term) >= _RARE
             if (is_drug or is_nickname) and not any(map(str.isdigit, quote)) and word.term not in other.prose:
                 yield quote
+
+
+def _is_left_over(title: Title, own: Statement, other: Statement, word: Word) -> bool:
+    """Doses and durations are written in too many ways to be sure of, and shorthand may stand for the other's word."""
+    typed, lexicon = title.folded[word.start : word.end], own.lexicon
+    if word.term not in own.typed_terms or word.term in other.prose or _AMOUNT.fullmatch(typed):
+        return False
+    if any(other.terms.issuperset(long) for long in lexicon.meanings(word.term)):
+        return False
+    return not (
+        any(_is_contraction(typed, long, lexicon) for long in other.title_words)
+        or any(_is_contraction(short, typed, lexicon) for short in other.title_words)
+    )
+
+
+def _is_contraction(short: str, long: str, lexicon: Lexicon) -> bool:
+    """As "wkly" is of "weekly"."""
+    is_odd = lexicon.studies_with.get(lexicon.term(short), 0) < _FEWEST_STUDIES_OF_A_REAL_WORD
+    return is_odd and len(short) > 2 and short[0] == long[0] and LCSseq.similarity(short, long) == len(short)
 
 
 def _around(word: Word, gap: Gap, title: Title) -> Gap:

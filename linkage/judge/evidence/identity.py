@@ -5,7 +5,7 @@ from rapidfuzz import fuzz
 
 from linkage.judge.evidence.feature import AGAINST, FOR, feature
 from linkage.judge.evidence.pairs import Pairs
-from linkage.profiles.reading import INITIALS
+from linkage.profiles.reading import FEWEST_INITIALS, INITIALS
 
 _SAME_START_YEARS = 0.125
 _UNLIKE = 0.3
@@ -76,17 +76,27 @@ def identifier_differs(pairs: Pairs) -> np.ndarray:
 
 
 @feature(
-    "sponsor", FOR, "Likeness of the sponsors' names", neutral=0.6, agrees_from=0.85, doubt=("another sponsor", 0.5)
+    "sponsor",
+    FOR,
+    "Likeness of the sponsors' names",
+    neutral=0.6,
+    agrees_from=0.85,
+    doubt=("a sponsor of another name", 0.5),
 )
 def sponsor_agrees(pairs: Pairs) -> np.ndarray:
     def likeness(first: str, second: str) -> float:
         if INITIALS in (first[:1], second[:1]):
-            return float(INITIALS + first == second or INITIALS + second == first)
+            return float(_are_initials_of(first, second) or _are_initials_of(second, first))
         # One telling word in common is most of the evidence: a sponsor's branches differ in all the rest.
         shares_a_word = any(len(word) >= 4 for word in set(first.split()) & set(second.split()))
         return max(fuzz.token_set_ratio(first, second) / 100, 0.85 * shares_a_word)
 
     return pairs.best_likeness(pairs.record.sponsors, pairs.study.sponsors, likeness)
+
+
+def _are_initials_of(name: str, initials: str) -> bool:
+    """A name may go on after the words that its initials stand for: "Inc.", or "a GSK Company"."""
+    return len(name) >= FEWEST_INITIALS and initials.startswith(INITIALS + name)
 
 
 @feature("start date", AGAINST, "Years between the start dates", neutral=0.6, doubt=("start dates years apart", 2))

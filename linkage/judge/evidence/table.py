@@ -25,6 +25,7 @@ SCORES = [close_reading.title_score, close_reading.criteria_score, close_reading
 KINDS = [close_reading.offshoot_chance, close_reading.local_chance]
 # MPNet's cosine costs more than all the rest and tells siblings apart no better, so it only gives a hint.
 LEARNT_CLOSE = [feature for feature in CLOSE if feature not in (close_reading.meaning, *KINDS)]
+_SOME_WORDS = 0.12
 _IMPLIED_BY = {"number": "identifier", "name": "acronym", "meaning": "title"}
 
 
@@ -44,6 +45,8 @@ def agreements(evidence: Evidence, most: int | None = None) -> list[str]:
     """Whatever weight the trees gave them. The institution's are never left out: they may be what settled the row."""
     agreeing = [one for one, value in evidence.items() if value >= one.agrees_from]
     topics = [one.topic for one in agreeing if one not in LOCAL]
+    if evidence.get(titles.title_cosine, 1) < _SOME_WORDS:  # the reranker can like a bare code or nickname
+        topics = [topic for topic in topics if topic != "title"]
     topics = [topic for topic in topics if _IMPLIED_BY.get(topic) not in topics]
     ordered = dict.fromkeys([*(topic for topic in FIRST_TOPICS if topic in topics), *topics])
     return [*ordered][:most] + [one.topic for one in LOCAL if one in agreeing]

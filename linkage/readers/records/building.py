@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import replace
+from datetime import date
 from itertools import pairwise
 
 import polars as pl
@@ -102,13 +103,24 @@ class RecordBuilder:
             numbers=tuple(numbers_in(f"{own_numbers(identifiers)};{cells['nct_id']};{mentions.claimed};{labels}")),
             nct_cell=nct_cell,
             is_id_in_passing=nct_cell != claimed,
-            status=one_line(cells["status"]),
+            status=one_line(cells["status"]) if "status" in self._header_of else self._status_by_dates(cells),
             department=one_line(cells["department"]),
             problem=row.problem or ("" if title else f"Line {row.line} has no title."),
             raw_text=row.raw if row.problem else "",
             cells=dict(zip(self._headers, row.cells, strict=True)),
             repairs=tuple(repairs),
         )
+
+    def _status_by_dates(self, cells: dict[str, str]) -> str:
+        """NCI's Data Table 4 has no status, only the days on which a trial opened and closed here."""
+        if "close_date" not in self._header_of:
+            return ""
+        opened, closed = (values.read_date(cells[name], bool(self._day_first)) for name in ("start_date", "close_date"))
+        if closed and closed <= date.today():
+            return f"Closed on {one_line(cells['close_date'])}"
+        if not opened or (cells["close_date"] and not closed):
+            return ""
+        return "Open" if opened <= date.today() else "Not yet open"
 
     def _with_titles(
         self, document: Document, long: list[str], short: list[str], nct_cell: str, repairs: list[Repair]

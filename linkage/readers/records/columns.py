@@ -53,7 +53,8 @@ def recognised(headers: Sequence[str], overrides: Overrides) -> int:
 
 def map_columns(headers: Sequence[str], rows: Sequence[Row], overrides: Overrides) -> ColumnMap:
     chosen = {
-        _field(field): [header_named(name, headers) for name in _listed(names)] for field, names in overrides.items()
+        field_named(field): [header_named(name, headers) for name in _listed(names)]
+        for field, names in overrides.items()
     }
     taken = {header for field, names in chosen.items() if field != "record_id" for header in names}
     sample = rows[:: 1 + len(rows) // _ROWS_SAMPLED]
@@ -75,7 +76,7 @@ def map_columns(headers: Sequence[str], rows: Sequence[Row], overrides: Override
 
 
 def names_field(overrides: Overrides, field: str) -> bool:
-    return field in map(_field, overrides)
+    return field in map(field_named, overrides)
 
 
 def read_overrides(path: Path) -> dict[str, str | list[str]]:
@@ -128,7 +129,7 @@ def _id_columns(free: Columns, mapping: ColumnMap, chosen: ColumnMap) -> ColumnM
     return {"nct_id": nct_id, "identifiers": identifiers}
 
 
-def _field(name: str) -> str:
+def field_named(name: str) -> str:
     field = name.strip().lower().replace("-", "_")
     if field not in FIELDS:
         raise InputError(f"There is no field '{name}'. The fields are: {', '.join(FIELDS)}.")

@@ -32,14 +32,14 @@ _DUMP = "ClinicalTrials.gov's JSON, or AACT's flat files: a zip, a folder or a .
 @click.option(
     "--target-precision",
     type=float,
-    default=DEFAULT_TARGET_PRECISION,
-    show_default=True,
-    help="The share of automatic links that should be right. A higher one sends more rows to review.",
+    help="The share of automatic links that should be right. A higher one sends more rows to review. "
+    f"[default: {DEFAULT_TARGET_PRECISION}]",
 )
 @click.option("--site", multiple=True, metavar="NAME", help="A name of your institution, beside those that are learnt.")
 @click.option("--not-site", multiple=True, metavar="NAME", help="A site or sponsor that is not your institution.")
-@click.option("--learn-site/--no-learn-site", default=True, help="Learn the institution from the list. [default: yes]")
+@click.option("--learn-site/--no-learn-site", default=None, help="Learn the institution from the list. [default: yes]")
 @click.option("--shorthand", type=PATH, help="A text file of your office's own short forms, as lines of short = long.")
+@click.option("--forget-settings", is_flag=True, help="Drop the sites, columns and other settings of earlier runs.")
 @click.option("--quiet", is_flag=True, help="Print only what is new and needs a person.")
 @click.option(
     "--attention-exit-code", is_flag=True, help=f"Exit with {_NEEDS_A_PERSON} if anything new needs a person."
@@ -65,6 +65,7 @@ def match(
     from linkage.results.attention import attention_in_lines
     from linkage.ui.cli.quiet import only_new_warnings
 
+    arguments |= {name: arguments[name] or None for name in ("site", "not_site")}
     workspace, job = arguments["workspace"], arguments["list_name"] or arguments["source"].stem
     with only_new_warnings(workspace, job) if quiet else nullcontext():
         summary = run(**arguments, output=output.path if output else None).summary
@@ -84,10 +85,12 @@ def _in_full(summary: dict[str, Any], workspace: Path, output: Destination | Non
     from linkage.results.summary import in_lines
 
     missing, counts, has_registry = summary["missing_from_list"], summary["prisma"], bool(summary["registry_studies"])
+    found = sum(summary["discrepancies"].values())
     are_papers = 2 * summary["kinds"].get("paper", 0) > summary["records"]
     steps = {
         "Settle the doubtful rows:": "review" * bool((summary["review"] and has_registry) or counts["pairs_to_review"]),
         "See the IDs to correct:": "sql ids-to-correct" * (has_registry and not are_papers),
+        f"See the discrepancies ({found:,}):": "sql discrepancies" * bool(found),
         "Check the papers' outcomes:": f"outcomes audit --list {shlex.quote(summary['list_name'])}" * are_papers,
         "See the rows of one trial:": "sql same-trial" * bool(counts["duplicates"]),
         f"Open studies not listed ({missing:,}):": "sql missing-from-list" * bool(missing),

@@ -6,11 +6,11 @@ import json
 import shutil
 import sys
 from collections.abc import Sequence
-from datetime import date
-from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from linkage.text.cells import as_text
 
 if TYPE_CHECKING:
     from linkage.outputs.destinations import Destination
@@ -27,37 +27,26 @@ def print_rows(headers: Sequence[str], rows: Sequence[Sequence[Any]], form: str 
 
         from linkage.outputs.tables import for_spreadsheets
 
-        columns = [pl.Series(name, [_text(row[at]) for row in rows], pl.String) for at, name in enumerate(headers)]
+        columns = [pl.Series(name, [as_text(row[at]) for row in rows], pl.String) for at, name in enumerate(headers)]
         click.echo(for_spreadsheets(pl.DataFrame(columns)).write_csv(), nl=False)
     else:
         click.echo(_table(headers, rows))
 
 
-def write_rows(headers: Sequence[str], rows: Sequence[Sequence[Any]], output: Destination) -> None:
-    """Numbers and dates keep their types. Whatever else is not text is written as it would be printed."""
-    import polars as pl
+def write_rows(
+    headers: Sequence[str], rows: Sequence[Sequence[Any]], output: Destination, split_by: str | None = None
+) -> None:
+    from linkage.outputs.query_files import write_query
 
-    from linkage.outputs.tables import write_frame
-
-    def kept(cell: Any) -> Any:
-        return cell if cell is None or isinstance(cell, int | float | Decimal | date) else _text(cell)
-
-    columns = [pl.Series(name, [kept(row[at]) for row in rows], strict=False) for at, name in enumerate(headers)]
-    write_frame(pl.DataFrame(columns), output)
-    click.echo(f"Rows written to {output}: {len(rows):,}.", err=True)
-
-
-def _text(cell: Any) -> str:
-    if isinstance(cell, list | dict | bool):
-        return json.dumps(cell, default=str, ensure_ascii=False)
-    return "" if cell is None else str(cell)
+    files = write_query(headers, rows, output, split_by)
+    click.echo(f"Rows written to {', '.join(map(str, files))}: {len(rows):,}.", err=True)
 
 
 def _table(headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     """On a terminal, long cells are cut so that the rows fit."""
     from tabulate import tabulate
 
-    cells = [[" ".join(_text(round(c, 3) if isinstance(c, float) else c).split()) for c in row] for row in rows]
+    cells = [[" ".join(as_text(round(c, 3) if isinstance(c, float) else c).split()) for c in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(headers, *cells, strict=True)]
     room, widest = shutil.get_terminal_size().columns, max(widths)
     while sys.stdout.isatty() and widest > _NARROWEST_COLUMN and sum(min(w, widest) + 4 for w in widths) > room:

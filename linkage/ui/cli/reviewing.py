@@ -45,6 +45,7 @@ def review(
     trial-link review --export queue.xlsx
     trial-link review --import queue.xlsx
     """
+    from linkage.jobs.deciding import catch_up
     from linkage.migrations.workspaces import open_workspace
     from linkage.results.store import reading
     from linkage.ui.review.server import serve
@@ -57,6 +58,7 @@ def review(
     with reading(open_workspace(workspace)) as results:
         list_name = list_name and results.choose_list(list_name)
     if export_to:
+        catch_up(open_workspace(workspace))
         count, pairs = export_queue(open_workspace(workspace), list_name, export_to)
         more = f", and {pairs:,} on its tab Pairs" * bool(pairs)
         return click.echo(
@@ -72,6 +74,13 @@ def review(
 @click.option("--no-match", is_flag=True, help="The record has no study in the registry.")
 @click.option("--same", metavar="OTHER_RECORD", help="The two records are about one trial.")
 @click.option("--different", metavar="OTHER_RECORD", help="The two records are about two trials.")
+@click.option(
+    "--accept-discrepancy",
+    "fields",
+    multiple=True,
+    metavar="FIELD",
+    help="The record and its study may differ in this, until either changes.",
+)
 @click.option("--other-list", help="The other record's list, if several lists have its ID.")
 @click.option("--other-row", type=int, help="The other record's row number, if its list has its ID twice.")
 @click.option("--undo", is_flag=True, help="Take back the record's latest decision.")
@@ -83,6 +92,7 @@ def review(
 @options.row
 def decide(
     record_id: str,
+    fields: tuple[str, ...],
     undo: bool,
     reattach: str | None,
     note: str,
@@ -99,20 +109,22 @@ def decide(
     \b
     trial-link decide S1042 --accept NCT01234560 --note "Checked against the protocol"
     trial-link decide S1042 --same S2210
+    trial-link decide S1042 --accept-discrepancy sponsor
     """
     from linkage.decisions import making
     from linkage.decisions.history import row_finder
     from linkage.decisions.safekeeping import restored_store
     from linkage.decisions.store import ON_A_PAIR, Action
-    from linkage.jobs.deciding import show_decisions
+    from linkage.jobs.deciding import accept_discrepancies, show_decisions
     from linkage.migrations.workspaces import open_workspace
     from linkage.registries.reader import Registry
     from linkage.results.store import reading
 
     actions = [Action(action) for action, given in said.items() if given]
-    if len(actions) + undo + bool(reattach) != 1:
+    if len(actions) + undo + bool(reattach) + bool(fields) != 1:
         raise click.UsageError(
-            "Give one of --accept, --reject, --no-match, --same, --different, --undo and --reattach."
+            "Give one of --accept, --reject, --no-match, --same, --different, --accept-discrepancy, --undo "
+            "and --reattach."
         )
     space = open_workspace(workspace)
 
@@ -129,6 +141,9 @@ def decide(
         click.echo(f"Undone: {undone[0].action} {undone[0].nct_id}".strip() + ".", err=True)
     elif reattach:
         making.reattach(space, subject, reattach, by=by, note=note)
+    elif fields:
+        accept_discrepancies(space, subject, [field.strip().lower() for field in fields], by=by, note=note)
+        click.echo(f"Accepted, until the list or the registry changes: {', '.join(fields)}.", err=True)
     elif is_on_pair:
         other = find(said[actions[0]], other_list, other_row, "--other-")
         restored_store(space).add(making.make_ruling((subject, other), actions[0], by=by, note=note))
@@ -137,7 +152,7 @@ def decide(
         with Registry(space) as registry:
             decision = making.make_decision(registry, subject, actions[0], str(said[actions[0]]), by=by, note=note)
         restored_store(space).add([decision])
-    if not show_decisions(space, lists):
+    if not show_decisions(space, lists) or fields:
         return
     with reading(space) as results:
         link = results.link(subject.list_name, subject.record)

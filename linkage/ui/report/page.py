@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 
 from linkage.errors import InputError
-from linkage.evaluation.metrics import share
+from linkage.evaluation.metrics import Share, share
 from linkage.outcomes import CAUTION
 from linkage.outputs.destinations import Destination
 from linkage.results.store import Results
@@ -20,7 +20,7 @@ from linkage.storage.database import sql
 _BINS = 20
 _MOST_LISTED = 1_000
 _LABELS = tomllib.loads(resources.files(__package__).joinpath("labels.toml").read_text("utf-8"))
-_REGISTRY_CODE = re.compile(r"[A-Z]{4,}(?:_[A-Z]+)*")
+_REGISTRY_CODE = re.compile(r"[A-Z]{4,}(?:_[A-Z]+)*|NOT(?:_[A-Z]+)+")
 
 
 def write_report(results: Results, list_name: str, output: Destination) -> None:
@@ -44,11 +44,15 @@ def write_report(results: Results, list_name: str, output: Destination) -> None:
         spread=spread,
         conflicts=listed("FROM links WHERE list_name = ? AND id_status = 'conflict' ORDER BY decision <> 'review'"),
         shared=listed(f"FROM ({sql('queries/same-trial')}) WHERE list_name = ?"),
-        missing=listed("FROM missing_trials WHERE list_name = ?"),
+        missing=listed("FROM missing_trials WHERE list_name = ? AND record_in_review IS NULL"),
+        maybe_listed=len(listed("FROM missing_trials WHERE list_name = ? AND record_in_review IS NOT NULL")),
+        discrepancies=listed("FROM discrepancies WHERE list_name = ? ORDER BY department, row_number, field"),
+        accepted=len(listed("FROM accepted_discrepancies WHERE list_name = ?")),
         settled=len(
             listed("SELECT 1 FROM links WHERE list_name = ? AND decided_by <> 'model' AND decision <> 'review'")
         ),
-        spot_check=share([bool(row["was_right"]) for row in listed(sql("results/spot_checks"))]),
+        spot_check=_spot_check(results, list_name),
+        spot_check_of_all=_spot_check(results, None),
         made_at=datetime.now(UTC).strftime("%Y-%m-%d %H:%M"),
         labels=_LABELS,
         changes=listed("FROM changes WHERE list_name = ? AND is_latest"),
@@ -67,8 +71,15 @@ def write_report(results: Results, list_name: str, output: Destination) -> None:
         draft.write_text(page, encoding="utf-8")
 
 
+def _spot_check(results: Results, list_name: str | None) -> Share:
+    return share([bool(row["was_right"]) for row in results.rows(sql("results/spot_checks"), list_name)])
+
+
 def _in_words(cell: object) -> object:
-    """For a cell that may hold a decision, or a status as the registry spells it."""
+    """For a cell that may hold a decision, a status as the registry spells it, or a field with its value."""
     if isinstance(cell, str) and _REGISTRY_CODE.fullmatch(cell):
         return cell.replace("_", " ").capitalize()
+    if isinstance(cell, str) and cell.partition(": ")[0] in _LABELS["fields"]:
+        field, _, value = cell.partition(": ")
+        return f"{_LABELS['fields'][field]}: {_in_words(value)}"
     return _LABELS["decisions"].get(cell, cell)

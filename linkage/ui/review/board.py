@@ -1,8 +1,9 @@
 """Every row as it stands now. Runs, syncs and other people change it while the page is open."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 from linkage.decisions.history import DecisionHistory, histories
@@ -19,11 +20,17 @@ from linkage.results.store import Results, reading
 from linkage.storage.workspace import Workspace
 from linkage.text.normalise import digest, fold
 
+_DIGITS = 8
+
 
 @dataclass(eq=False)
 class Row:
-    """`by_model` is the verdict before any person's decision, and `verdict` the one after."""
+    """`by_model` is the verdict before any person's decision, and `verdict` the one after.
 
+    `identity` is its list, its title and its place among the rows of that title. Renumbering leaves it as it was.
+    """
+
+    identity: str
     list_name: str
     record: Record
     candidates: list[Candidate]
@@ -44,6 +51,13 @@ class Row:
         return digest("spot check", self.list_name, self.record.key)
 
     @property
+    def id_status(self) -> IdStatus:
+        """An ID with a digit too few names another trial only once it is padded with a zero."""
+        is_mistyped = not any(len(one.digits) == _DIGITS for one in self.record.declared)
+        status = self.verdict.id_status
+        return IdStatus.UNKNOWN if status == IdStatus.CONFLICT and is_mistyped else status
+
+    @property
     def urgency(self) -> tuple[bool, float]:
         return self.by_model.id_status != IdStatus.CONFLICT, -(self.by_model.probability or 0)
 
@@ -59,7 +73,7 @@ class Board:
         self.lists: dict[str, list[Row]] = {}
         self.decisions: dict[str, list[Decision]] = {}
         self._runs: dict[str, object] = {}
-        self._numbers: dict[tuple[str, str], int] = {}
+        self._new_numbers = count()
         self.rows: dict[int, Row] = {}
         self.refresh()
 
@@ -87,6 +101,10 @@ class Board:
     def records(self, list_name: str) -> list[Record]:
         return [row.record for row in self.lists[list_name]]
 
+    def others_linked_to(self, nct_id: str, row: Row) -> list[str]:
+        linked = (one for one in self.lists[row.list_name] if one.verdict.nct_id == nct_id and one is not row)
+        return [one.record.record_id for one in linked]
+
     def _has_changed(self, path: Path) -> bool:
         before, self._marks[path] = self._marks.get(path), _mark(path)
         return before != self._marks[path]
@@ -99,8 +117,13 @@ class Board:
         self._runs = dict(runs)
         rows = [row for rows in self.lists.values() for row in rows]
         rows.sort(key=lambda row: (row.by_model.decision != "review", row.urgency))
+        identities, known = {row.identity for row in rows}, {row.identity: n for n, row in self.rows.items()}
+        retitled = {
+            (row.list_name, row.record.key): n for n, row in self.rows.items() if row.identity not in identities
+        }
         for row in rows:
-            row.number = self._numbers.setdefault((row.list_name, row.record.key), len(self._numbers))
+            number = known.get(row.identity, retitled.get((row.list_name, row.record.key)))
+            row.number = next(self._new_numbers) if number is None else number
         self.rows = {row.number: row for row in rows}
 
     def _apply(self, name: str, decisions: list[Decision]) -> None:
@@ -117,8 +140,13 @@ class Board:
 def _rows_of(results: Results, name: str) -> list[Row]:
     records, thresholds = results.records(name), results.thresholds(name)
     candidates = results.candidates(name, [record.key for record in records])
-    facts = [(record, candidates[record.key], thresholds[record.document.kind]) for record in records]
-    return [Row(name, *one, verdict, verdict) for one in facts for verdict in [decide(*one)]]
+    rows, titles = [], Counter[str]()
+    for record in records:
+        titles[record.title] += 1
+        facts = record, candidates[record.key], thresholds[record.document.kind]
+        verdict = decide(*facts)
+        rows.append(Row(digest(name, record.title, titles[record.title]), name, *facts, verdict, verdict))
+    return rows
 
 
 def _mark(path: Path) -> tuple[int, int] | None:

@@ -55,24 +55,29 @@ class Filter:
 
 
 def entry(row: Row) -> dict[str, Any]:
+    last = row.history.decisions[-1] if row.history.decisions else None
     return {
         "number": row.number,
-        "key": row.record.key,
+        "identity": row.identity,
+        "decided": last and {"by": last.decided_by, "at": last.decided_at, "note": last.note},
         "list": row.list_name,
         "record_id": row.record.record_id,
         "title": row.record.title,
         "department": row.record.department,
-        "id_status": row.verdict.id_status,
+        "id_status": row.id_status,
         "decision": row.verdict.decision,
         "nct_id": row.verdict.nct_id,
     }
 
 
 def browse(board: Board, chosen: Filter, at: int | None) -> dict[str, Any]:
-    """The rows around the one numbered `at`, and the number of the `next` after it."""
+    """The rows around the one numbered `at`, and the number of the `next` after it.
+
+    Whatever the rest of the filter, `named` is the row whose ID the words are, and `anywhere` counts those with them.
+    """
     is_listed, is_done = _VIEWS[chosen.view]
     in_list = [row for row in board.rows.values() if chosen.list in ("", row.list_name)]
-    rows = _in_order(in_list if chosen.view == SPOT_CHECK else _fitting(in_list, chosen), chosen)
+    rows = _in_order(in_list if chosen.view == SPOT_CHECK else fitting(in_list, chosen), chosen)
     listed, done = list(filter(is_listed, rows)), sum(map(is_done, rows)) if is_done else None
     if chosen.view == SPOT_CHECK:
         listed = listed[: _SAMPLE - (done or 0) % _SAMPLE]
@@ -81,7 +86,13 @@ def browse(board: Board, chosen: Filter, at: int | None) -> dict[str, Any]:
     first = max(0, len(listed) - len(later) - _ROWS_BEFORE - 1)
     departments = {row.record.department.casefold(): row.record.department for row in in_list if row.record.department}
     counts = Counter(row.record.department.casefold() for row in in_list if is_listed(row))
+    worded = fitting(list(board.rows.values()), Filter(words=chosen.words)) if chosen.words.strip() else []
+    named = [row for row in worded if row.record.record_id.casefold() == chosen.words.strip().casefold()]
+    named = [row for row in named if row.list_name == chosen.list] or named
     return {
+        "named": named[0].number if len(named) == 1 else None,
+        "anywhere": len(worded),
+        "is_last": not later,
         "rows": list(map(entry, listed[first : first + _ROWS_SENT])),
         "next": next((row.number for row in later + listed), None),
         "listed": len(listed),
@@ -92,20 +103,21 @@ def browse(board: Board, chosen: Filter, at: int | None) -> dict[str, Any]:
     }
 
 
-def _fitting(rows: list[Row], chosen: Filter) -> list[Row]:
+def fitting(rows: list[Row], chosen: Filter) -> list[Row]:
     """A word must begin one of the row's, so that "urology" does not find Neurology."""
     patterns = [re.compile(rf"(?<![^\W_]){re.escape(word)}") for word in fold(chosen.words).split()]
 
     def has_words(row: Row) -> bool:
         named = (row.verdict.best and row.verdict.best.nct_id, row.verdict.declared_nct_id)
         ids = " ".join(f"{nct_id} {nct_id[3:]}" for nct_id in named if nct_id).lower()
-        return all(pattern.search(row.text) or pattern.search(ids) for pattern in patterns)
+        said = fold(" ".join(f"{one.decided_by} {one.decided_at[:10]} {one.note}" for one in row.history.decisions))
+        return all(any(map(pattern.search, (row.text, ids, said))) for pattern in patterns)
 
     return [
         row
         for row in rows
         if chosen.department.casefold() in ("", row.record.department.casefold())
-        and chosen.kind in ("", row.verdict.id_status)
+        and chosen.kind in ("", row.id_status)
         and (not patterns or has_words(row))
     ]
 
@@ -114,7 +126,9 @@ def _in_order(rows: list[Row], chosen: Filter) -> list[Row]:
     """The board has them in order of urgency. A row that the words name outright comes first."""
     if chosen.view == SPOT_CHECK:
         return sorted(rows, key=lambda row: row.draw)
-    if chosen.view != "review":
+    if chosen.view == "decided":
+        rows = sorted(rows, key=lambda row: [one.decided_at for one in row.history.decisions[-1:]], reverse=True)
+    elif chosen.view != "review":
         rows = sorted(rows, key=lambda row: (row.list_name, row.record.row_number))
     named = chosen.words.strip().casefold()
     return sorted(rows, key=lambda row: row.record.record_id.casefold() != named)

@@ -1,12 +1,13 @@
 """Taking reviewers' decisions. Each is about what its reviewer saw, and is refused if that has changed."""
 
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from linkage.decisions.history import owners, row_finder
 from linkage.decisions.making import ListRow, make_decision
-from linkage.decisions.store import Action, Decision
+from linkage.decisions.store import Action, Decision, now
 from linkage.errors import InputError
 from linkage.jobs.deciding import show_decisions
 from linkage.storage.workspace import Workspace
@@ -16,6 +17,7 @@ from linkage.ui.review.showing import version_of
 
 # Publishing rewrites results.duckdb, so decisions made in quick succession share one rewrite.
 _SECONDS_BEFORE_PUBLISHING = 2.0
+_TICKED = "ticked "
 
 
 class StaleError(InputError):
@@ -43,8 +45,23 @@ class Desk:
         self._timer: threading.Timer | None = None
 
     def decide(self, number: int, answer: Answer) -> dict[str, Any]:
+        row = self.board.row(number)
+        self.board.store.add([self._decision(row, answer)])
+        return self._changed(row)
+
+    def decide_together(self, answers: Mapping[int, Answer]) -> None:
+        """All or none, by row number."""
+        decisions, sheet = [], f"{_TICKED}{now()}"
+        for row, answer in ((self.board.row(number), answer) for number, answer in answers.items()):
+            try:
+                decisions.append(replace(self._decision(row, answer), sheet=sheet))
+            except InputError as error:
+                raise type(error)(f"{row.record.record_id}: {error}") from error
+        self.board.store.add(decisions)
+        self.publish_soon()
+
+    def _decision(self, row: Row, answer: Answer) -> Decision:
         board = self.board
-        row = board.row(number)
         _refuse_stale_row(row, answer.version)
         records = board.records(row.list_name)
         subject = ListRow(row.list_name, row.record, row_finder(records))
@@ -54,24 +71,24 @@ class Desk:
                 raise StaleError(f"{study.nct_id} has changed in the registry since it was shown.")
         if owners(records, [decision])[decision] is not row.record:
             raise InputError("This row cannot be told from another on the list. Give each its own ID, and match again.")
-        if answer.is_spot_check and is_automatic_link(row):
-            decision = replace(decision, spot_check=row.verdict.nct_id or "")
-        board.store.add([decision])
-        return self._changed(row)
+        is_checked = answer.is_spot_check and is_automatic_link(row)
+        return replace(decision, spot_check=row.verdict.nct_id or "") if is_checked else decision
 
-    def latest(self, by: str) -> tuple[Row, Decision] | None:
-        """The reviewer's own latest decision, of those that nobody has decided over."""
+    def latest(self, by: str) -> list[tuple[Row, Decision]]:
+        """The reviewer's latest decision and any ticked with it, of those that nobody has decided over."""
         last = ((row, row.history.decisions[-1]) for row in self.board.rows.values() if row.history.decisions)
         own = [(row, one) for row, one in last if one.decided_by.casefold() == by.strip().casefold()]
-        return max(own, key=lambda found: found[1].decided_at, default=None)
+        own.sort(key=lambda found: found[1].decided_at, reverse=True)
+        sheet = own[0][1].sheet if own else ""
+        return [found for found in own if found[1].sheet == sheet] if sheet.startswith(_TICKED) else own[:1]
 
     def undo(self, by: str, decided_at: str) -> dict[str, Any]:
         """`decided_at` names the decision that the reviewer means."""
         found = self.latest(by)
-        if not found or found[1].decided_at != decided_at:
+        if not found or found[0][1].decided_at != decided_at:
             raise StaleError("Your last decision was not undone, since it has been undone or decided over elsewhere.")
-        row, decision = found
-        self.board.store.undo(decision)
+        self.board.store.add([], undoing=[decision for _, decision in found])
+        row, decision = found[0]
         return self._changed(row) | {"note": decision.note}
 
     def close(self) -> None:
@@ -103,11 +120,11 @@ class Desk:
 
 
 def _refuse_stale_row(row: Row, seen: object) -> None:
-    now, seen = version_of(row), seen if isinstance(seen, dict) else {}
-    if seen.get("record") != now["record"]:
+    current, seen = version_of(row), seen if isinstance(seen, dict) else {}
+    if seen.get("record") != current["record"]:
         raise StaleError("This row has changed on the list since it was shown.")
-    if seen.get("decisions") != now["decisions"]:
+    if seen.get("decisions") != current["decisions"]:
         who = row.history.decisions[-1].decided_by if row.history.decisions else "Someone"
         raise StaleError(f"{who} has made or undone a decision on this row since it was shown.")
-    if seen.get("result") != now["result"]:
+    if seen.get("result") != current["result"]:
         raise StaleError("A new run has changed this row's result since it was shown.")

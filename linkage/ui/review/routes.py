@@ -7,7 +7,7 @@ from typing import Any
 
 from flask import Flask, Response, abort, jsonify, request
 
-from linkage.decisions.store import ON_A_PAIR, ON_ONE_ROW, Action
+from linkage.decisions.store import ON_A_LINK, ON_A_PAIR, Action
 from linkage.errors import InputError, TrialLinkError
 from linkage.ui.review import showing
 from linkage.ui.review.browsing import Filter, browse
@@ -36,13 +36,17 @@ class _Api:
         return {"sitting": self.sitting, "suggested_name": self._suggested_name}
 
     def rows(self) -> dict[str, Any]:
-        given = {
-            one.name: request.args[one.name][:_LONGEST_QUERY] for one in fields(Filter) if one.name in request.args
-        }
-        found, latest = browse(self._board, Filter(**given), request.args.get("at", type=int)), None
-        if own := self._desk.latest(request.args.get("by", "")):
-            latest = {"record_id": own[0].record.record_id, "decided_at": own[1].decided_at}
-        return found | {"latest": latest}
+        return browse(self._board, _filter(), request.args.get("at", type=int)) | self._latest()
+
+    def proposals(self) -> dict[str, Any]:
+        return showing.likeliest(self._board, _filter()) | self._latest()
+
+    def _latest(self) -> dict[str, Any]:
+        """What Undo would take back."""
+        if not (own := self._desk.latest(request.args.get("by", ""))):
+            return {"latest": None}
+        name = own[0][0].record.record_id if len(own) == 1 else f"{len(own)} rows"
+        return {"latest": {"name": name, "decided_at": own[0][1].decided_at}}
 
     def row(self, number: int) -> dict[str, Any]:
         return showing.show(self._board, number, request.args.get("study", ""))
@@ -51,13 +55,16 @@ class _Api:
         return showing.search(self._board.registry, request.args.get("q", "")[:_LONGEST_QUERY])
 
     def decide(self, number: int) -> dict[str, Any]:
-        sent = _sent()
-        if sent.get("action") not in ON_ONE_ROW:
+        return self._desk.decide(number, _answer(_sent()))
+
+    def decide_together(self) -> dict[str, Any]:
+        sent = _sent().get("answers")
+        if not (
+            isinstance(sent, list) and all(isinstance(one, dict) and type(one.get("number")) is int for one in sent)
+        ):
             abort(400)
-        texts = {name: str(sent.get(name) or "") for name in ("nct_id", "by", "note", "study_version")}
-        version, is_spot_check = sent.get("version"), bool(sent.get("spot_check"))
-        answer = Answer(action=Action(sent["action"]), version=version, is_spot_check=is_spot_check, **texts)
-        return self._desk.decide(number, answer)
+        self._desk.decide_together({one["number"]: _answer(one) for one in sent})
+        return {}
 
     def undo(self) -> dict[str, Any]:
         return self._desk.undo(*(str(_sent().get(name) or "") for name in ("by", "decided_at")))
@@ -72,6 +79,19 @@ class _Api:
 
     def undo_pair(self) -> dict[str, Any]:
         return self._pairs.undo(*(str(_sent().get(name) or "") for name in ("pair", "by")))
+
+
+def _filter() -> Filter:
+    names = [one.name for one in fields(Filter) if one.name in request.args]
+    return Filter(**{name: request.args[name][:_LONGEST_QUERY] for name in names})
+
+
+def _answer(sent: dict[str, Any]) -> Answer:
+    if sent.get("action") not in ON_A_LINK:
+        abort(400)
+    texts = {name: str(sent.get(name) or "") for name in ("nct_id", "by", "note", "study_version")}
+    version, is_spot_check = sent.get("version"), bool(sent.get("spot_check"))
+    return Answer(action=Action(sent["action"]), version=version, is_spot_check=is_spot_check, **texts)
 
 
 def _sent() -> dict[str, Any]:
@@ -108,10 +128,12 @@ def create_app(desk: Desk, secret: str, suggested_name: str) -> Flask:
 
     app.add_url_rule("/", "page", lambda: app.send_static_file("review.html"))
     app.add_url_rule("/pairs", "page_of_pairs", lambda: app.send_static_file("pairs.html"))
-    for action in (api.start, api.rows, api.search, api.pairs):
+    app.add_url_rule("/proposals", "page_of_proposals", lambda: app.send_static_file("proposals.html"))
+    for action in (api.start, api.rows, api.search, api.pairs, api.proposals):
         add_route("GET", action.__name__, action)
     add_route("GET", "rows/<int:number>", api.row)
     add_route("POST", "rows/<int:number>", api.decide)
+    add_route("POST", "proposals", api.decide_together)
     add_route("POST", "undo", api.undo)
     add_route("POST", "pairs", api.decide_pair)
     add_route("POST", "pairs/undo", api.undo_pair)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from linkage.decisions.making import study_named
-from linkage.decisions.store import Decision
+from linkage.decisions.store import ON_A_LINK, Decision
 from linkage.documents.document import Document
 from linkage.judge.candidate import Candidate, chances_of
 from linkage.links.verdict import LinkDecision
@@ -14,12 +14,13 @@ from linkage.search.blend import search_documents
 from linkage.text.identifiers import declared_ids, identifier_keys, nct_ids_in, squeeze
 from linkage.text.normalise import digest
 from linkage.ui.review.board import Board, Row
-from linkage.ui.review.browsing import entry
-from linkage.ui.review.comparison import side_by_side, summary_of
+from linkage.ui.review.browsing import Filter, entry, fitting, is_waiting
+from linkage.ui.review.comparison import as_typed, marked_fields, side_by_side, summary_of
 
 _NUMBERED = re.compile(r"(?i)\bnct[\s#-]*\d+$")
 _CANDIDATES_SHOWN = 4
 _SEARCH_HITS = 8
+_PROPOSALS_SHOWN = 50
 _LIKELIER_THAN_NOT = 0.5
 
 
@@ -46,6 +47,7 @@ def show(board: Board, number: int, typed_id: str = "") -> dict[str, Any]:
     compared = [
         side_by_side(row.record, one, studies[one.nct_id], registry.lexicon)
         | {"probability": chances.get(one.nct_id), "version": studies[one.nct_id].content_hash}
+        | {"taken_by": board.others_linked_to(one.nct_id, row)}
         for one in offered
         if one.nct_id in studies
     ]
@@ -54,8 +56,32 @@ def show(board: Board, number: int, typed_id: str = "") -> dict[str, Any]:
         "reason": row.verdict.reason,
         "candidates": compared,
         "preselected": preselected,
+        "proposed": row.verdict.proposed_nct_id,
+        "typed_id": row.record.nct_cell if row.record.declared else "",
         "history": _history(board, row),
         "cells": [[header, cell] for header, cell in row.record.cells.items() if cell.strip()],
+    }
+
+
+def likeliest(board: Board, chosen: Filter) -> dict[str, Any]:
+    """The waiting rows that have a study preselected, the surest first."""
+    rows = [row for row in fitting(list(board.rows.values()), chosen) if chosen.list in ("", row.list_name)]
+    easy = [(row, nct_id) for row in rows if is_waiting(row) and not row.verdict.kind and (nct_id := _preselected(row))]
+    easy.sort(key=lambda pair: -(pair[0].verdict.probability_with_id or 0))
+    studies = board.registry.studies([nct_id for _, nct_id in easy[:_PROPOSALS_SHOWN]])
+    shown = [_proposal(board, row, studies[nct_id]) for row, nct_id in easy[:_PROPOSALS_SHOWN] if nct_id in studies]
+    return {"proposals": shown, "more": len(easy[_PROPOSALS_SHOWN:])}
+
+
+def _proposal(board: Board, row: Row, study: Document) -> dict[str, Any]:
+    _, mine, theirs = marked_fields(as_typed(row.record), study, board.registry.lexicon)[0]
+    return entry(row) | {
+        "version": version_of(row),
+        "reason": row.verdict.reason,
+        "probability": row.verdict.probability_with_id,
+        "titles": [mine, theirs],
+        "study": summary_of(study)
+        | {"version": study.content_hash, "taken_by": board.others_linked_to(study.nct_id, row)},
     }
 
 
@@ -99,7 +125,7 @@ def _history(board: Board, row: Row) -> list[dict[str, Any]]:
     undone = [
         one
         for one in board.store.undone()
-        if (one.list_name, one.record_key, one.pair) == (row.list_name, row.record.key, "")
+        if (one.list_name, one.record_key) == (row.list_name, row.record.key) and one.action in ON_A_LINK
     ]
     both = [told(one, is_undone=False) for one in row.history.decisions] + [told(one, is_undone=True) for one in undone]
     return sorted(both, key=lambda one: one["decided_at"], reverse=True)

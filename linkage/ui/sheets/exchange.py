@@ -1,6 +1,7 @@
 """Decisions as files: the whole history, for backup or another workspace, and the way in for a review sheet."""
 
 import logging
+import re
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -23,6 +24,7 @@ from linkage.ui.sheets.queue import SHEET_COLUMNS, read_tab, tabs_of
 
 log = logging.getLogger(__name__)
 
+_DISCREPANCY = re.compile(r"[a-z_]+ [0-9a-f]+")
 _NEEDED = [name for name in COLUMNS if name not in LATER_COLUMNS]
 
 
@@ -72,7 +74,9 @@ def _from_history(cells: Cells) -> Decision:
         raise InputError(f"the action '{cells['action']}' should be {', '.join(Action)}.")
     if (cells["action"] in ON_A_PAIR) != bool(cells.get("pair")):
         raise InputError("`pair` should be filled for same and different, and for no other action.")
-    if (cells["action"] in (Action.ACCEPT, Action.REJECT)) != is_nct_id(cells["nct_id"]):
+    if (cells["action"] == Action.ACCEPT_DISCREPANCY) != bool(_DISCREPANCY.fullmatch(cells.get("discrepancy", ""))):
+        raise InputError("`discrepancy` should be as it was exported, and filled for accept_discrepancy alone.")
+    if (cells["action"] in (Action.ACCEPT, Action.REJECT, Action.ACCEPT_DISCREPANCY)) != is_nct_id(cells["nct_id"]):
         raise InputError(f"'{cells['nct_id']}' is not the NCT ID that {cells['action']} needs.")
     try:
         at = datetime.fromisoformat(cells["decided_at"])

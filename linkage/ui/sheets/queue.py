@@ -12,7 +12,7 @@ import polars as pl
 from linkage.decisions.history import owners, row_finder
 from linkage.decisions.making import ListRow, make_decision
 from linkage.decisions.safekeeping import restored_store
-from linkage.decisions.store import Action, Decision, now
+from linkage.decisions.store import ON_A_LINK, Action, Decision, now
 from linkage.documents.record import Record
 from linkage.errors import InputError
 from linkage.outputs.destinations import Destination
@@ -88,7 +88,7 @@ def _read_answers(workspace: Workspace, path: Path, rows: Sequence[tuple[int, Ce
     if not answered:
         return {}
     store = restored_store(workspace)
-    history, in_force = [one for one in store.history() if not one.pair], set(store.in_force())
+    history, in_force = [one for one in store.history() if one.action in ON_A_LINK], set(store.in_force())
     finders = finders_of(workspace)
     made: defaultdict[tuple[str, str], list[Decision]] = defaultdict(list)
     for name, finder in finders.items():

@@ -9,7 +9,10 @@ export function element(tag, properties, ...children) {
 
 export const tag = (text, kind = "") => element("span", { className: `tag ${kind}` }, text);
 export const marked = (parts) => element("td", {}, ...parts.map(([text, differs]) => (differs ? element("mark", {}, text) : text)));
-const percent = (chance) => (chance === null ? "" : chance < 0.005 ? " · <1%" : ` · ${Math.min(99, Math.round(100 * chance))}%`);
+export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const takenBy = (study) => study.taken_by.length && tag(`Already linked from ${study.taken_by.join(", ")}`, "against");
+export const studyLink = (nct_id) => element("a", { href: `https://clinicaltrials.gov/study/${nct_id}`, target: "_blank", rel: "noopener" }, nct_id);
+export const percent = (chance) => (chance === null ? "" : chance < 0.005 ? " · <1%" : ` · ${Math.min(99, Math.round(100 * chance))}%`);
 const STATES = { linked: "Linked to", review: "To review", no_match: "No match" };
 const DEEDS = { accept: "accepted", reject: "rejected", no_match: "found no match" };
 
@@ -39,7 +42,8 @@ export function drawRow(row, study, isPicked, choose) {
   const differing = row.candidates.filter((one) => one === study || one.declared);
   byId("differences").replaceChildren(...differing.flatMap((one) => one.differences).map((words) => element("li", {}, words)));
   const state = tag(`${STATES[row.decision]} ${row.nct_id ?? ""}`.trim(), row.nct_id ? "for" : "");
-  byId("reason").replaceChildren(element("strong", {}, `${row.record_id} `), tag(row.list), row.department && tag(row.department), state, row.reason);
+  const tags = [row.list, row.department, row.typed_id && `The list's ID: ${row.typed_id}`].filter((text) => text).map((text) => tag(text));
+  byId("reason").replaceChildren(element("strong", {}, `${row.record_id} `), ...tags, state, row.reason);
   byId("tabs").replaceChildren(...row.candidates.map((one, at) => card(row, one, at, one === study, isPicked, choose)));
   byId("history").replaceChildren(...row.history.map(deed));
   byId("cells").replaceChildren(...row.cells.flatMap(([header, cell]) => [element("dt", {}, header), element("dd", {}, cell)]));
@@ -49,16 +53,15 @@ export function drawRow(row, study, isPicked, choose) {
 }
 
 function card(row, study, at, isShown, isPicked, choose) {
-  const isProposal = at === 0 && row.id_status === "conflict" && row.decision === "review" && !study.sources.includes("search");
-  const role = study.declared ? "Your list's ID" : isProposal ? "Proposed" : "";
+  const role = study.declared ? "Your list's ID" : row.typed_id && study.nct_id === row.proposed ? "Proposed" : "";
   const className = `${isShown ? "shown" : ""} ${role || isShown ? "whole" : ""}`;
   return element("button", { className, onclick: () => choose(at), ariaPressed: String(isShown && isPicked) },
-    element("kbd", {}, String(at + 1)), ` ${study.nct_id}${percent(study.probability)} `, role && tag(role), element("small", {}, study.full_title));
+    element("kbd", {}, String(at + 1)), " ", element("span", { className: "id" }, study.nct_id), `${percent(study.probability)} `,
+    role && tag(role), takenBy(study), element("small", {}, study.full_title));
 }
 
 function deed(one) {
-  const when = new Date(one.decided_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const words = `${when}: ${one.decided_by} ${DEEDS[one.action]} ${one.nct_id}`.trim();
+  const words = `${when(one.decided_at)}: ${one.decided_by} ${DEEDS[one.action]} ${one.nct_id}`.trim();
   return element("li", {}, element(one.is_undone ? "s" : "span", {}, `${words}. ${one.note}`), one.is_undone && " (undone)");
 }
 
@@ -73,9 +76,8 @@ function evidence(study, isPicked) {
 }
 
 function comparison(study) {
-  const link = element("a", { href: `https://clinicaltrials.gov/study/${study.nct_id}`, target: "_blank", rel: "noopener" }, study.nct_id);
   const heading = (...cells) => element("tr", { className: "heading" }, ...cells.map((parts) => element("th", {}, ...parts)));
-  const rows = [heading([], ["Your record", element("small", {}, "Marked words are on one side only")], [link, element("small", {}, study.facts)])];
+  const rows = [heading([], ["Your record", element("small", {}, "Marked words are on one side only")], [studyLink(study.nct_id), element("small", {}, study.facts)])];
   for (const [name, lines] of Object.entries(study.sections)) {
     if (name && lines.length) rows.push(heading([name], [], []));
     rows.push(...lines.map(([label, mine, theirs]) => element("tr", {}, element("th", {}, label), marked(mine), marked(theirs))));

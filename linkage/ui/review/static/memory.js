@@ -1,8 +1,8 @@
-// What outlasts a reload: the reviewer's name in the browser, the filter in the address, and notes in the tab.
+// What outlasts a reload: the filter in the address, and the reviewer's name and notes in the tab.
 import { byId, element } from "./draw.js";
 
 const NAME = "trial-link reviewer";
-let name = sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME);
+let name = sessionStorage.getItem(NAME);
 
 const field = element("input", { id: "name", required: true, pattern: ".*\\S.*", maxLength: 100 });
 const form = element("form", {}, element("label", {}, "Your name, which goes with each of your decisions ", field), element("button", { className: "primary" }, "Start"));
@@ -10,10 +10,10 @@ document.body.append(element("dialog", { id: "naming" }, form));
 
 export const reviewer = () => name;
 
-// A tab keeps its own name, even when another tab of the same browser takes a new one.
+// People share browsers, so each tab asks. The browser's last name is only a suggestion.
 export async function askName(suggested, isChange = false) {
   if (!name || isChange) {
-    field.value = name ?? suggested;
+    field.value = name ?? localStorage.getItem(NAME) ?? suggested;
     byId("naming").oncancel = (event) => name || event.preventDefault();
     form.onsubmit = (event) => {
       event.preventDefault();
@@ -29,14 +29,20 @@ export async function askName(suggested, isChange = false) {
   byId("reviewer").textContent = `Reviewing as ${name}`;
 }
 
-export const filter = { view: "review", list: "", department: "", kind: "", words: "" };
-for (const [key, value] of new URLSearchParams(location.hash.slice(1))) if (key in filter) filter[key] = value;
+const NO_FILTER = { view: "review", list: "", department: "", kind: "", words: "" };
+export const filter = {};
+
+export function readFilter() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  for (const [key, usual] of Object.entries(NO_FILTER)) filter[key] = given.get(key) ?? usual;
+}
+readFilter();
 
 export function setFilter(changes) {
   Object.assign(filter, changes);
   history.replaceState(null, "", `#${new URLSearchParams(Object.entries(filter).filter(([, value]) => value))}`);
 }
 
-const noteKey = (row) => JSON.stringify(["note", row.list, row.key]);
+const noteKey = (row) => `note ${row.identity}`;
 export const noteOf = (row) => sessionStorage.getItem(noteKey(row)) ?? "";
 export const keepNote = (row, note) => sessionStorage.setItem(noteKey(row), note);

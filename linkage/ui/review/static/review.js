@@ -1,9 +1,10 @@
-import { get, post, start } from "./api.js";
+import { get, post, postDecision, start } from "./api.js";
 import { byId, drawHits, drawRow, say } from "./draw.js";
 import { clicking, entering, leaveField, listen, takeFocus } from "./keys.js";
 import { drawList } from "./list.js";
-import { askName, filter, keepNote, noteOf, reviewer, setFilter } from "./memory.js";
+import { askName, filter, keepNote, noteOf, readFilter, reviewer, setFilter } from "./memory.js";
 
+const EVERY_ROW = { view: "all", list: "", department: "", kind: "" };
 // Only `open` and `choose` change the row and the study, and both draw them. So a decision is about what is on screen.
 let row = null, study = null, isPicked = false, found = null, hits = [], busy = false, owed = null, listings = 0;
 // What each field held at its last Enter. A note that is begun while a row loads is about the row to come.
@@ -67,14 +68,31 @@ async function open(number, nct_id = "", searched = []) {
   takeFocus();
 }
 
-const next = async () => open((await list()).next);
 const first = async () => open((await list("")).next);
 
-// Words may name a row that is not waiting, and that is the one that was meant.
+function setWords(words) {
+  setFilter({ words });
+  byId("filter").value = words;
+}
+
+// Once the rows that were found by words are settled, the queue goes on.
+async function next() {
+  if ((await list()).next === null && filter.words) setWords("");
+  await open((await list()).next);
+}
+
+async function skip() {
+  const { is_last, next: number } = await list(), isOnly = number === row.number;
+  await next();
+  if (is_last) say(isOnly ? "This is the only row left." : "That was the last row. This is the first again.");
+}
+
+// Words may name a row that the filter hides, and that is the one that was meant.
 async function findRow() {
-  const { listed, in_any_view, done } = await list("");
-  if (filter.words && !listed && !done && in_any_view) setFilter({ view: "all" });
-  await first();
+  const { named, listed, anywhere } = await list("");
+  if (named !== null) setWords("");
+  else if (!listed && anywhere) setFilter(EVERY_ROW);
+  await (named === null ? first() : open(named));
   entered.filter = row && filter.words;
   if (row) say("Press Enter again to use the keys.");
 }
@@ -82,18 +100,19 @@ async function findRow() {
 async function decide(action) {
   const { number, version } = row, nct_id = study?.nct_id, spot_check = filter.view === "spot_check";
   const said = { action, nct_id, version, study_version: study?.version, spot_check, by: reviewer(), note: byId("note").value };
-  const now = await post(`rows/${number}`, said);
+  const now = (await postDecision(`rows/${number}`, said, reviewer(), found.latest)) ?? (await get(`rows/${number}`));
   keepNote(row, "");
   const outcome = { linked: `linked to ${now.nct_id}`, no_match: "no match", review: "still open" }[now.decision];
   const movesOn = now.decision !== "review" && (spot_check || filter.view === "review");
-  const saved = `Saved. ${now.record_id}: ${action === "reject" ? `not ${nct_id}; ` : ""}${outcome}.`;
+  const twice = action === "accept" && study.taken_by.length ? ` ${study.taken_by.join(", ")} has that study too.` : "";
+  const saved = `Saved. ${now.record_id}: ${action === "reject" ? `not ${nct_id}; ` : ""}${outcome}.${twice}`;
   await (movesOn ? next() : open(number)).then(() => say(saved), () => say(`${saved} The next row did not load. Reload the page.`, true));
 }
 
 async function undo() {
   const undone = await post("undo", { by: reviewer(), decided_at: found.latest.decided_at });
   keepNote(undone, noteOf(undone) || undone.note);
-  say(`Undone for ${undone.record_id}.`);
+  say(`Undone for ${found.latest.name}.`);
   await open(undone.number);
 }
 
@@ -116,7 +135,7 @@ async function search() {
   }
 }
 
-const closeHits = () => hits.length && open(row.number);
+const closeHits = async () => hits.length && open(row.number);
 
 function moveThroughHits(step) {
   const at = hits.findIndex((one) => one.nct_id === study?.nct_id) + step;
@@ -125,7 +144,7 @@ function moveThroughHits(step) {
 }
 
 // The second click of a double click is no new gesture, and a button must not keep the focus for Space to press.
-const ACTIONS = { accept: () => decide("accept"), reject: () => decide("reject"), no_match: () => decide("no_match"), skip: next, undo };
+const ACTIONS = { accept: () => decide("accept"), reject: () => decide("reject"), no_match: () => decide("no_match"), skip, undo };
 for (const [id, action] of Object.entries(ACTIONS)) {
   byId(id).onclick = (event) => {
     leaveField();
@@ -141,7 +160,7 @@ function narrow(changes, then = guarded(first)) {
   soon(then);
 }
 for (const id of ["view", "list", "department", "kind"]) byId(id).onchange = () => narrow({ [id]: byId(id).value });
-byId("everywhere").onclick = () => narrow({ view: "all" });
+byId("everywhere").onclick = () => narrow(EVERY_ROW);
 byId("filter").oninput = () => narrow({ words: byId("filter").value }, () => list().catch(explain));
 byId("note").onfocus = () => {
   if (!busy || isNoteAhead) return;
@@ -150,6 +169,11 @@ byId("note").onfocus = () => {
 };
 byId("note").oninput = () => isNoteAhead || keepNote(row, byId("note").value);
 byId("reviewer").onclick = guarded(async () => (await askName("", true), list()));
+window.onhashchange = () => {
+  readFilter();
+  setWords(filter.words);
+  soon(guarded(first));
+};
 window.onfocus = () => found && list().catch(() => {});
 
 const HIT_STEPS = { arrowdown: 1, arrowup: -1 };

@@ -1,0 +1,1 @@
+"""Where a linked row and its study disagree."""

@@ -1,0 +1,1 @@
+ALTER TABLE decisions ADD COLUMN discrepancy TEXT NOT NULL DEFAULT '';
