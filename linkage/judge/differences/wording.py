@@ -88,7 +88,7 @@ class Wording:
             yield from (("", quote) for quote in self._added_drugs(their_gaps[0], self.second, self.first, self.mine))
 
     def leftovers(self) -> Iterator[list[str]]:
-        """For each side, the two phrases with the rarest words. Each is one that it typed and the other wholly lacks."""
+        """For each side, the two phrases with the rarest words, of those that it typed and the other lacks."""
         rarity = self.mine.lexicon.rarity
         sides = (self.first, self.mine, self.theirs), (self.second, self.theirs, self.mine)
         for (title, own, other), found in zip(sides, self._telling_gaps, strict=True):
