@@ -52,7 +52,7 @@ def make_decision(
 
 
 def make_ruling(two: Sequence[ListRow], action: Action, *, by: str, note: str = "") -> list[Decision]:
-    """That two rows are the same trial, or different ones."""
+    """That two rows are one trial or publication, or two."""
     first, second = two
     if (first.list_name, first.record.key) == (second.list_name, second.record.key):
         raise InputError("That is one row twice. Name two.")

@@ -23,11 +23,14 @@ class Action(StrEnum):
     NO_MATCH = "no_match"
     SAME = "same"
     DIFFERENT = "different"
+    DUPLICATE = "duplicate"
+    NOT_DUPLICATE = "not_duplicate"
     ACCEPT_DISCREPANCY = "accept_discrepancy"
 
 
 ON_A_LINK = (Action.ACCEPT, Action.REJECT, Action.NO_MATCH)
-ON_A_PAIR = (Action.SAME, Action.DIFFERENT)
+ON_PUBLICATIONS = (Action.DUPLICATE, Action.NOT_DUPLICATE)
+ON_A_PAIR = (Action.SAME, Action.DIFFERENT, *ON_PUBLICATIONS)
 
 
 def now() -> str:
@@ -41,7 +44,7 @@ class Decision:
     `last_seen` describes the row as of the latest run. `sheet` is shared by answers that came together: it is when
     their review sheet was exported, or when they were ticked on the page.
     `spot_check` is the study of the automatic link that was being checked, if the row was drawn at random.
-    "Same" and "different" are one decision on each of two rows, which have one `pair`.
+    What is said of two rows is one decision on each, and those have one `pair`.
     `discrepancy` is the mark of the one that was accepted.
     """
 

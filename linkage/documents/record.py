@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import msgspec
 
+from linkage.documents.citation import Citation
 from linkage.documents.document import Document
 from linkage.text.identifiers import DeclaredId, declared_ids
 from linkage.text.normalise import digest
@@ -26,6 +27,7 @@ class Record:
     `review_sign` has the words that show a paper to be a review or a comment, which reports no trial of its own.
     `is_id_in_passing` says that `nct_cell` came from a sentence which may be about another trial.
     `numbers` are those that the row gives as its own, in registries other than ClinicalTrials.gov.
+    `registration` is the number of the one that the row is a copy of, as a library's or a registry's export has it.
     """
 
     record_id: str
@@ -44,6 +46,8 @@ class Record:
     is_foreign: bool = False
     review_sign: str = ""
     numbers: tuple[str, ...] = ()
+    registration: str = ""
+    citation: Citation = field(default_factory=Citation)
     cells: dict[str, str] = field(default_factory=dict)
     repairs: tuple[Repair, ...] = ()
 
@@ -55,6 +59,13 @@ class Record:
     def cells_digest(self) -> str:
         """Tells apart rows that share a fingerprint."""
         return digest(self.fingerprint, sorted(self.cells.items()))
+
+    @property
+    def fullness(self) -> tuple[int, ...]:
+        """Orders the copies of a publication. A screener needs the abstract most."""
+        document, citation = self.document, self.citation
+        places = sum(map(bool, (citation.journal, citation.volume, citation.issue, citation.pages)))
+        return bool(document.prose), len(document.publications), places, sum(map(len, self.cells.values()))
 
     def to_json(self) -> str:
         """Without the cells and repairs, which the results keep in columns of their own."""

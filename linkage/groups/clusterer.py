@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+
+from scipy.cluster.hierarchy import DisjointSet
 
 from linkage.groups.group import Group
+from linkage.groups.grouping import Doubt, Grouping
 from linkage.groups.likeness import Likenesses
 from linkage.groups.member import Member, in_order
 from linkage.groups.obstacles import (
@@ -14,7 +16,7 @@ from linkage.groups.obstacles import (
     other_wording,
     unrelated_titles,
 )
-from linkage.groups.partition import Partition
+from linkage.groups.partition import TrialPartition
 from linkage.groups.rulings import Ruling
 from linkage.judge.judge import Judge
 from linkage.judge.siblings import sign_of_siblings
@@ -23,47 +25,37 @@ from linkage.links.reasons import in_series
 CONFIDENT = 0.8
 # What one pair needs, to join two groups that each have several rows.
 _SURE = 0.97
+# One team often runs several trials of one thing, so two papers need more.
+_SURE_OF_REPORTS = 0.9
 # A number that more trials than this all give is a placeholder.
 _MOST_TRIALS_WITH_A_NUMBER = 5
 _MOST_RIVALS = 20
 
 
-class Doubt(NamedTuple):
-    first: Member
-    second: Member
-    chance: float | None
-    reason: str
-
-
-class Grouping(NamedTuple):
-    """`reasons` say what first joined each row to another."""
-
-    groups: list[list[Member]]
-    reasons: dict[Member, str]
-    doubts: list[Doubt]
-
-
-def cluster(members: Sequence[Member], likenesses: Likenesses, rulings: Sequence[Ruling], judge: Judge) -> Grouping:
-    """`rulings` are the latest first, and an earlier one that disagrees gives way."""
-    joiner = _Joiner(in_order(members), judge)
+def cluster(copies: Grouping, likenesses: Likenesses, rulings: Sequence[Ruling], judge: Judge) -> Grouping:
+    """`copies` are the publications. `rulings` are the latest first, and an earlier one that disagrees gives way."""
+    joiner = _Joiner(in_order(one for group in copies.groups for one in group), judge)
     for ruling in rulings:
         joiner.obey(ruling)
+    joiner.keep_together(copies)
     joiner.by_keys(lambda one: filter(None, [one.nct_id]), joiner.same_link)
     joiner.by_keys(lambda one: one.own_numbers, joiner.same_registration)
     joiner.by_keys(lambda one: one.publications, joiner.same_paper, most_groups=_MOST_TRIALS_WITH_A_NUMBER)
     joiner.by_keys(lambda one: one.numbers, joiner.same_number)
     joiner.by_likeness(likenesses)
-    return joiner.result()
+    return joiner.result(copies.doubts)
 
 
 class _Joiner:
     def __init__(self, members: Sequence[Member], judge: Judge) -> None:
-        self._members, self._judge, self._partition = members, judge, Partition(members)
+        self._members, self._judge, self._partition = members, judge, TrialPartition(members)
         self._reasons: dict[Member, str] = {}
         self._doubts: list[Doubt] = []
 
     def obey(self, ruling: Ruling) -> None:
         one, other = ruling.first, ruling.second
+        if ruling.is_on_publications:
+            return
         if ruling.has_lapsed:
             reason = f"{ruling.by} called them the same, but a title has become another trial's since."
             self._doubts += [Doubt(one, other, None, reason)] * ruling.is_same
@@ -71,6 +63,12 @@ class _Joiner:
             self._partition.keep_apart(one, other)
         elif self._partition.put_together(one, other):
             self._explain(one, other, f"{ruling.by} called it the same as", "")
+
+    def keep_together(self, copies: Grouping) -> None:
+        for first, *others in copies.groups:
+            for one in (one for one in others if not self._partition.are_parted(one, first)):
+                self._partition.join(one, first)
+                self._reasons |= {row: copies.reasons[row] for row in (one, first)}
 
     def by_keys(
         self,
@@ -91,7 +89,7 @@ class _Joiner:
                         shared, obstacle = shared_by(one, first, key)
                         if obstacle:
                             doubts.append(Doubt(first, one, None, f"They share {shared}, but {obstacle}"))
-                        else:
+                        elif shared:
                             self._join(one, first, f"Shares {shared} with", "")
                     if len(self._partition.between(one, first)) == 1:
                         break
@@ -106,7 +104,9 @@ class _Joiner:
         return f"the registration {one.numbers[key]}", clashing_numbers(*self._partition.by_evidence(one, other))
 
     def same_paper(self, one: Member, other: Member, key: str) -> tuple[str, str]:
-        """All the abstracts of a conference may have one DOI."""
+        """A trial's record may give the number of its paper. Two papers that share one are judged as citations."""
+        if one.is_paper and other.is_paper:
+            return "", ""
         mine, theirs = ({key for key in row.publications if key.startswith("PMID:")} for row in (one, other))
         if mine and theirs and mine.isdisjoint(theirs):
             return key, "they have two PMIDs."
@@ -128,22 +128,34 @@ class _Joiner:
             if not partition.is_open(one, other) or self._is_by_proxy(one, other):
                 continue
             agreed = f"in {in_series(likeness.agreements or ['some words'])}"
-            obstacle = (
-                other_wording(self._judge, one, other)
-                or self._obstacle(one, other)
-                or sign_of_siblings(one.wording, other.wording, likeness.agreements)
-                or likelier_elsewhere(one, other)
-                or self._fits_two(one, other, partners)
-            )
-            is_lone = (one, other) in lone and all(group.size > 1 for group in partition.by_evidence(one, other))
-            if likeness.chance >= (_SURE if is_lone else CONFIDENT) and not obstacle:
+            are_reports = one.has_byline and other.has_byline
+            enough = _SURE_OF_REPORTS if are_reports else CONFIDENT
+            if (one, other) in lone and not are_reports and all(g.size > 1 for g in partition.by_evidence(one, other)):
+                enough = _SURE
+            if are_reports and likeness.chance < enough:
+                obstacle = clashing_numbers(*partition.by_evidence(one, other))
+            else:
+                obstacle = self._against_likeness(one, other, likeness.agreements) or self._fits_two(
+                    one, other, partners
+                )
+            if likeness.chance >= enough and not obstacle:
                 self._join(one, other, "Agrees with", f" {agreed}")
             elif likeness.chance >= CONFIDENT or not obstacle:
                 doubt = f"but {obstacle}" if obstacle else "which is not enough to be sure."
                 self._doubts.append(Doubt(one, other, likeness.chance, f"They agree {agreed}, {doubt}"))
 
-    def result(self) -> Grouping:
-        return Grouping(self._partition.groups(), self._reasons, list(self._open_doubts()))
+    def result(self, asked: Sequence[Doubt]) -> Grouping:
+        """Rows that are `asked` about as publications wait for that answer first."""
+        return Grouping(self._partition.groups(), self._reasons, list(self._open_doubts(asked)))
+
+    def _against_likeness(self, one: Member, other: Member, agreements: Sequence[str]) -> str:
+        """Two reports of one trial have other words in the same place, since each is about another finding."""
+        return (
+            ("" if one.has_byline and other.has_byline else other_wording(self._judge, one, other))
+            or self._obstacle(one, other)
+            or sign_of_siblings(one.wording, other.wording, agreements)
+            or likelier_elsewhere(one, other)
+        )
 
     def _obstacle(self, one: Member, other: Member) -> str:
         groups = self._partition.by_evidence(one, other)
@@ -173,15 +185,22 @@ class _Joiner:
                     return f"{row.name} fits {rival.name} too, which is another registration."
         return ""
 
-    def _open_doubts(self) -> Iterator[Doubt]:
-        """One for each two groups. The registry has settled a likeness between two of its studies."""
-        seen, partition = set(), self._partition
+    def _open_doubts(self, asked: Sequence[Doubt]) -> Iterator[Doubt]:
+        """One for each two groups. The registry has settled a likeness between two of its studies.
+
+        A team's papers are all alike, so two are not asked about while other questions could still join them.
+        """
+        partition, chained = self._partition, DisjointSet()
+        seen = {partition.between(one.first, one.second) for one in asked}
         for doubt in self._doubts:
             two = doubt.first, doubt.second
-            are_linked = all(group.links for group in partition.by_evidence(*two))
-            if partition.is_open(*two) and partition.between(*two) not in seen and not (are_linked and doubt.chance):
-                seen.add(partition.between(*two))
-                yield doubt
+            are_linked, groups = all(group.links for group in partition.by_evidence(*two)), partition.between(*two)
+            if partition.is_open(*two) and groups not in seen and not (are_linked and doubt.chance):
+                seen.add(groups)
+                for group in groups:
+                    chained.add(group)
+                if not (doubt.chance and all(row.has_byline for row in two)) or chained.merge(*groups):
+                    yield doubt
 
     def _join(self, one: Member, other: Member, before: str, after: str) -> None:
         self._partition.join(one, other)

@@ -1,6 +1,5 @@
 """A row with the numbers that say which trial it is."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -10,7 +9,9 @@ from linkage.documents.document import Document, Kind
 from linkage.documents.facets import FACETS
 from linkage.documents.numbers import numbers_in, registry_of
 from linkage.documents.record import Record
+from linkage.judge.citations import real_publications
 from linkage.judge.differences.usage import telling_terms
+from linkage.judge.reports import has_byline
 from linkage.text.identifiers import squeeze
 from linkage.text.normalise import fold
 from linkage.text.words import stems
@@ -18,8 +19,6 @@ from linkage.text.words import stems
 RowKey = tuple[str, str]  # a list's name, and a record's key
 
 _FEWEST_TELLING_WORDS = 2
-# Placeholders are one digit repeated, or a DOI of no publisher.
-_PUBLICATION = re.compile(r"PMID:(?!(\d)\1+$|12345678$)\d+|DOI:(?!10\.0+/).+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +77,7 @@ class Member:
 
     @cached_property
     def publications(self) -> set[str]:
-        return {key for key in self.record.document.publications if _PUBLICATION.fullmatch(key)}
+        return real_publications(self.record)
 
     @cached_property
     def wording(self) -> Document:
@@ -95,6 +94,10 @@ class Member:
     @property
     def is_paper(self) -> bool:
         return self.record.document.kind == Kind.PAPER
+
+    @property
+    def has_byline(self) -> bool:
+        return has_byline(self.record.document)
 
     def claim_to(self, key: str) -> tuple[bool, bool, bool]:
         """The registration itself has the best claim to a number, and an extension that quotes it the weakest."""

@@ -50,6 +50,10 @@ def _wishes(group: Sequence[Member], former: Mapping[RowKey, str]) -> Iterator[t
         yield rank, 0, _UNNUMBERED + digest(*parts)[:10]
 
 
+def name_publication(copies: Sequence[Member]) -> str:
+    return "P-" + digest(min(one.order for one in copies))[:14]
+
+
 def former_names(members: Sequence[Member], stored: Sequence[Mapping[str, Any]]) -> dict[RowKey, str]:
     """A row's ID may have passed to another trial, as it does when a list is renumbered."""
     by_key = {(row["list_name"], row["record_key"]): row for row in stored}

@@ -10,12 +10,11 @@ from linkage.groups.member import Member, in_order
 
 
 class Partition:
-    """Evidence is judged within the groups that evidence made, so that a person's "same" joins whole groups."""
+    """Rows in groups, of which people may have said that some stay apart."""
 
     def __init__(self, members: Sequence[Member]) -> None:
-        self._whole, self._by_evidence = DisjointSet(members), DisjointSet(members)
-        # Both go by the row that stands for a group.
-        self._groups = {one: Group(one) for one in members}
+        self._whole = DisjointSet(members)
+        # By the row that stands for a group.
         self._apart: defaultdict[Member, list[Member]] = defaultdict(list)
 
     def keep_apart(self, one: Member, other: Member) -> None:
@@ -24,26 +23,16 @@ class Partition:
             self._apart[self._whole[other]].append(one)
 
     def put_together(self, one: Member, other: Member) -> bool:
-        """By a person's word. Says whether that joined them."""
-        return not self._are_parted(one, other) and self._merge(one, other)
-
-    def join(self, one: Member, other: Member) -> None:
-        self._merge(one, other)
-        roots = {self._by_evidence[one], self._by_evidence[other]}
-        self._by_evidence.merge(one, other)
-        for gone in roots - {self._by_evidence[one]}:
-            self._groups[self._by_evidence[one]].take_in(self._groups.pop(gone))
+        """Says whether that joined them."""
+        return not self.are_parted(one, other) and self._merge(one, other)
 
     def is_open(self, one: Member, other: Member) -> bool:
         """Neither joined yet, nor kept apart by a person."""
-        return not (self._whole.connected(one, other) or self._are_parted(one, other) or self._is_ruled_out(one, other))
+        return not (self._whole.connected(one, other) or self.are_parted(one, other))
 
     def between(self, one: Member, other: Member) -> frozenset[Member]:
         """The same for any two rows of the same two groups."""
         return frozenset((self._whole[one], self._whole[other]))
-
-    def by_evidence(self, one: Member, other: Member) -> tuple[Group, Group]:
-        return self._groups[self._by_evidence[one]], self._groups[self._by_evidence[other]]
 
     def groups(self) -> list[list[Member]]:
         return [in_order(group) for group in self._whole.subsets()]
@@ -55,9 +44,27 @@ class Partition:
             self._apart[self._whole[one]] += self._apart.pop(gone, [])
         return len(roots) > 1
 
-    def _are_parted(self, one: Member, other: Member) -> bool:
+    def are_parted(self, one: Member, other: Member) -> bool:
         return any(self._whole.connected(apart, other) for apart in self._apart.get(self._whole[one], ()))
 
-    def _is_ruled_out(self, one: Member, other: Member) -> bool:
+
+class TrialPartition(Partition):
+    """Evidence is judged within the groups that evidence made, so that a person's "same" joins whole groups."""
+
+    def __init__(self, members: Sequence[Member]) -> None:
+        super().__init__(members)
+        self._by_evidence, self._groups = DisjointSet(members), {one: Group(one) for one in members}
+
+    def join(self, one: Member, other: Member) -> None:
+        self._merge(one, other)
+        roots = {self._by_evidence[one], self._by_evidence[other]}
+        self._by_evidence.merge(one, other)
+        for gone in roots - {self._by_evidence[one]}:
+            self._groups[self._by_evidence[one]].take_in(self._groups.pop(gone))
+
+    def is_open(self, one: Member, other: Member) -> bool:
         first, second = self.by_evidence(one, other)
-        return first.rules_out(second) or second.rules_out(first)
+        return super().is_open(one, other) and not (first.rules_out(second) or second.rules_out(first))
+
+    def by_evidence(self, one: Member, other: Member) -> tuple[Group, Group]:
+        return self._groups[self._by_evidence[one]], self._groups[self._by_evidence[other]]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from linkage.decisions.store import Action, Decision
+from linkage.decisions.store import ON_PUBLICATIONS, Action, Decision
 from linkage.groups.member import Member
 from linkage.judge.judge import is_another_trial
 
@@ -17,6 +17,7 @@ class Ruling(NamedTuple):
     is_same: bool
     by: str
     has_lapsed: bool = False
+    is_on_publications: bool = False
 
 
 def rulings_among(halves: Mapping[Decision, Member]) -> list[Ruling]:
@@ -30,4 +31,5 @@ def rulings_among(halves: Mapping[Decision, Member]) -> list[Ruling]:
 def _ruling(both: Sequence[tuple[Member, Decision]]) -> Ruling:
     (first, half), (second, _) = sorted(both, key=lambda side: side[0].order)
     has_lapsed = any(is_another_trial(said.title, member.record.title) for member, said in both)
-    return Ruling(first, second, half.action == Action.SAME, f"{half.decided_by} ({half.decided_at[:10]})", has_lapsed)
+    is_same, by = half.action in (Action.SAME, Action.DUPLICATE), f"{half.decided_by} ({half.decided_at[:10]})"
+    return Ruling(first, second, is_same, by, has_lapsed, half.action in ON_PUBLICATIONS)

@@ -12,6 +12,7 @@ from linkage.groups.clusterer import cluster
 from linkage.groups.likeness import compare_rows, lexicon_of
 from linkage.groups.member import Member
 from linkage.groups.naming import former_names, name_groups
+from linkage.groups.publications import find_copies, one_of_each
 from linkage.groups.rulings import rulings_among
 from linkage.judge.judge import Judge
 from linkage.judge.model import JudgeModel
@@ -46,15 +47,16 @@ def group_lists(
     members = {one.key: one for name, state in lists.items() for one in _members(name, state)}
     rows = list(members.values())
     judge = Judge(JudgeModel.load(), registry.lexicon if registry.snapshot.studies else lexicon_of(rows))
-    likenesses = compare_rows(rows, judge) if rows_changed else stored_likenesses(results)
     owned = [(half, row) for state in lists.values() for half, row in state.owner_of.items() if half.pair]
     rulings = rulings_among({half: members[half.list_name, row.key] for half, row in owned if row})
-    grouping = cluster(rows, likenesses, rulings, judge)
+    copies = find_copies(rows, rulings)
+    likenesses = compare_rows(one_of_each(copies), judge) if rows_changed else stored_likenesses(results)
+    grouping = cluster(copies, likenesses, rulings, judge)
     # Lists that first come on one day count as coming together, so that their order does not decide the names.
     earlier = results.rows("FROM store.groups ORDER BY trial_group")
     earlier = [row for row in earlier if len(lists) == len(known) or row["named_on"] != date.today()]
     names = name_groups(grouping.groups, former_names(rows, earlier))
-    return Groups(grouping, names, {row["trial_group"]: row["named_on"] for row in earlier}, likenesses)
+    return Groups(copies, grouping, names, {row["trial_group"]: row["named_on"] for row in earlier}, likenesses)
 
 
 def _members(name: str, state: ListState) -> Iterator[Member]:

@@ -1,7 +1,6 @@
 """Checks that stop an unattended run from replacing good results with bad ones."""
 
 import logging
-import shlex
 from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
@@ -14,6 +13,7 @@ from linkage.readers.lists import RecordList
 from linkage.readers.tables.cut_short import may_be_cut_short
 from linkage.registries.reader import Snapshot
 from linkage.results.store import Results, reading
+from linkage.settings import command_hint
 from linkage.storage.database import sql
 from linkage.storage.list_sources import file_of
 from linkage.storage.workspace import Workspace
@@ -24,7 +24,16 @@ log = logging.getLogger(__name__)
 _PLAINLY_MOST = 0.8
 
 
-def refuse_old_registry(snapshot: Snapshot, most_days: int | None) -> None:
+def check_registry(workspace: Workspace, snapshot: Snapshot, most_days: int | None, *, may_be_empty: bool) -> None:
+    if not (snapshot.studies or may_be_empty):
+        raise InputError(f"The workspace {workspace.folder} has no registry yet. {workspace.how_to_start()}")
+    if not snapshot.studies:
+        log.warning(
+            "There is no registry, so the rows are grouped but not linked. Grouping does better with one: it joins "
+            "rows that link to one study, checks their NCT IDs, and knows drugs' other names. `%s` fetches it.",
+            command_hint("sync", workspace.folder),
+        )
+        return
     age = (date.today() - snapshot.snapshot_date).days
     if most_days is not None and age > most_days:
         raise SuspiciousDataError(
@@ -34,14 +43,14 @@ def refuse_old_registry(snapshot: Snapshot, most_days: int | None) -> None:
 
 
 def check_list(
-    workspace: Workspace, name: str, listing: RecordList, source: Path | None, *, is_named: bool, allow_shrink: bool
+    workspace: Workspace, name: str, listing: RecordList, source: Path | None, *, allow_shrink: bool, advice: str | None
 ) -> None:
-    """Unless the list `is_named` by its user, its name is only its file's stem, which other files may have too."""
+    """A list's name may be only its file's stem, which other files have too. `advice` is None if the user named it."""
     if not workspace.results.exists():
         return
     with reading(workspace) as results:
-        if (run := results.latest_run(name)) and not is_named and not _is_same_file(run, source, workspace):
-            _refuse_another_list(results, run, listing)
+        if (run := results.latest_run(name)) and advice and not _is_same_file(run, source, workspace):
+            _refuse_another_list(results, run, listing, advice)
         if not allow_shrink:
             _refuse_shrunken_list(results, name, len(listing.records))
         _warn_of_misnamed_list(results, name, listing.records)
@@ -52,7 +61,7 @@ def _is_same_file(run: Mapping[str, Any], source: Path | None, workspace: Worksp
     return source.samefile(earlier) if source and earlier else not (source or run["input_file"])
 
 
-def _refuse_another_list(results: Results, run: Mapping[str, Any], listing: RecordList) -> None:
+def _refuse_another_list(results: Results, run: Mapping[str, Any], listing: RecordList, advice: str) -> None:
     """Two databases' exports of one search share many titles, so papers must come again cell for cell."""
 
     name, before = run["list_name"], results.records(run["list_name"])
@@ -67,8 +76,7 @@ def _refuse_another_list(results: Results, run: Mapping[str, Any], listing: Reco
     if (kept := sum(known_by(record) in now for record in before)) < _PLAINLY_MOST * len(before):
         raise InputError(
             f"The list '{name}' came from {run['input_path'] or run['input_file'] or 'a data frame'}, and this one has "
-            f"{kept:,} of its {len(before):,} rows. Nothing was changed. To keep both, name this one with --list. "
-            f"To replace that list, pass --list {shlex.quote(name)}."
+            f"{kept:,} of its {len(before):,} rows. Nothing was changed. {advice}"
         )
 
 

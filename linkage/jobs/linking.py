@@ -1,11 +1,11 @@
 """The way of a list: search, judge, decide, group, publish. Only the last stage writes."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from statistics import mode
+from typing import NamedTuple
 
 import msgspec
 
@@ -25,17 +25,16 @@ from linkage.links.settling import decide_all
 from linkage.readers.lists import RecordList
 from linkage.readers.spelling import correct_spelling
 from linkage.registries.reader import Registry, Snapshot
+from linkage.results.groups import publish_groups
 from linkage.results.publish import Run, publish_run, repeat_run
 from linkage.results.store import Results, reading, rewriting
 from linkage.results.stored_rows import of_verdicts
-from linkage.settings import Models, command_hint
+from linkage.settings import Models
 from linkage.storage import results_file
 from linkage.storage.code_version import code_version
 from linkage.storage.workspace import Workspace
 from linkage.text.normalise import digest
 from linkage.text.shorthand import Shorthand
-
-log = logging.getLogger(__name__)
 
 _NOT_LOOKED_UP = "The workspace has no registry, so the row was not looked up."
 
@@ -54,46 +53,79 @@ class Job:
     shorthand: Shorthand
 
 
-def run_job(job: Job, workspace: Workspace, registry: Registry, models: Models) -> None:
-    name, thresholds = job.list_name, JudgeModel.load().thresholds(job.target_precision, registry.snapshot.studies)
+def run_jobs(jobs: Sequence[Job], workspace: Workspace, registry: Registry, models: Models) -> None:
+    """Each list is judged by itself. They are grouped and published together."""
+    model = JudgeModel.load()
     linker = Linker.of(workspace, registry, models) if registry.snapshot.studies else None
-    inputs = _inputs_key(job, registry.snapshot, linker)
-    if linker and _has_repeated(job, workspace, inputs, _facts(job, registry.snapshot, thresholds)):
+    judged = [one for job in jobs if (one := _judged(job, workspace, registry, model, linker))]
+    del linker  # its models take memory that publishing needs
+    if not judged:
         return
-    if linker:
-        listing = correct_spelling(job.listing, registry.spellings(), job.shorthand)
-        judged, facts, site = judge_rows(workspace, name, listing.records, linker, thresholds), linker.facts(), job.site
-        del linker  # its models take memory that publishing needs
-    else:
-        listing, facts, site = _not_looked_up(job.listing, workspace), {}, SiteOptions(learn=False)
-        keys = [record.key for record in listing.records]
-        judged = JudgedRows(dict.fromkeys(keys, ""), {}, {key: [] for key in keys})
     with rewriting(workspace) as results:
         # Decisions are read under the results' lock, so one that was made while the job ran is in its results.
-        records, store = listing.records, restored_store(workspace)
-        owner_of = owners(records, store.in_force(name))
-        decided = histories(records, list(owner_of))
-        institution, candidates = _with_institution(records, judged.by_text(), thresholds, decided, registry, site)
-        verdicts = of_verdicts(decide_all(records, candidates, thresholds, decided, registry))
-        groups = group_lists(
-            results, store, registry, {name: ListState(records, verdicts, owner_of)}, rows_changed=True
-        )
-        moved = {key: found for key, found in candidates.items() if found != judged.stored.get(key)}
-        facts |= _facts(job, registry.snapshot, thresholds) | {"inputs_key": _with_decisions(inputs, store)}
-        run = Run(name, listing, judged.work_keys, judged.fresh.keys(), moved, institution, owner_of, verdicts, facts)
-        publish_run(results, registry, run, groups, job.keep_runs)
+        store = restored_store(workspace)
+        runs = [_decided(one, store, registry) for one in judged]
+        states = {run.list_name: ListState(run.listing.records, run.verdicts, run.owner_of) for run in runs}
+        publish_groups(results, group_lists(results, store, registry, states, rows_changed=True))
+        for one, run in zip(judged, runs, strict=True):
+            facts = run.facts | _facts(one.job, registry.snapshot, one.thresholds)
+            publish_run(results, registry, replace(run, facts=facts), one.job.keep_runs)
     # With each decided row as it looks now, the next run has only a day's edits to see through.
-    store.note_sightings(sightings(records, owner_of))
+    for run in runs:
+        store.note_sightings(sightings(run.listing.records, run.owner_of))
 
 
-def _inputs_key(job: Job, snapshot: Snapshot, linker: Linker | None) -> str:
+class _Judged(NamedTuple):
+    """The job has its list as it was matched. `facts` are the linker's."""
+
+    job: Job
+    rows: JudgedRows
+    thresholds: ThresholdsByKind
+    inputs: str
+    facts: dict[str, object]
+
+
+def _judged(
+    job: Job, workspace: Workspace, registry: Registry, model: JudgeModel, linker: Linker | None
+) -> _Judged | None:
+    """None if the run only repeats the last."""
+    thresholds = model.thresholds(job.target_precision, registry.snapshot.studies)
+    if not linker:
+        # No row can be linked, and none may be said to have no match.
+        records = [replace(one, problem=one.problem or _NOT_LOOKED_UP) for one in job.listing.records]
+        rows = JudgedRows({one.key: "" for one in records}, {}, {one.key: [] for one in records})
+        job = replace(job, listing=replace(job.listing, records=records))
+        return _Judged(job, rows, thresholds, "", {})
+    inputs = _inputs_key(job, registry.snapshot, linker)
+    if _has_repeated(job, workspace, inputs, _facts(job, registry.snapshot, thresholds)):
+        return None
+    job = replace(job, listing=correct_spelling(job.listing, registry.spellings(), job.shorthand))
+    rows = judge_rows(workspace, job.list_name, job.listing.records, linker, thresholds)
+    return _Judged(job, rows, thresholds, inputs, linker.facts())
+
+
+def _decided(judged: _Judged, store: DecisionStore, registry: Registry) -> Run:
+    job, rows, thresholds, inputs, facts = judged
+    name, records = job.list_name, job.listing.records
+    owner_of = owners(records, store.in_force(name))
+    decided = histories(records, list(owner_of))
+    institution, candidates = Institution(), rows.by_text()
+    if registry.snapshot.studies:
+        institution, candidates = _with_institution(records, candidates, thresholds, decided, registry, job.site)
+    verdicts = of_verdicts(decide_all(records, candidates, thresholds, decided, registry))
+    moved = {key: found for key, found in candidates.items() if found != rows.stored.get(key)}
+    facts = facts | {"inputs_key": _with_decisions(inputs, store)}
+    return Run(name, job.listing, rows.work_keys, rows.fresh.keys(), moved, institution, owner_of, verdicts, facts)
+
+
+def _inputs_key(job: Job, snapshot: Snapshot, linker: Linker) -> str:
     listed = msgspec.json.encode([job.listing.records, job.listing.headers, job.listing.mapping, job.listing.shape])
     registry = snapshot.fingerprint, snapshot.snapshot_date
     return digest(
         code_version(),
         listed,
         registry,
-        linker and linker.identity,
+        linker.identity,
         job.target_precision,
         job.site,
         job.shorthand.meanings,
@@ -117,16 +149,6 @@ def _has_repeated(job: Job, workspace: Workspace, inputs: str, facts: Mapping[st
         with results_file.copied(workspace.results) as draft:
             repeat_run(Results(draft), job.list_name, facts, job.keep_runs)
     return True
-
-
-def _not_looked_up(listing: RecordList, workspace: Workspace) -> RecordList:
-    """No row can be linked, and none may be said to have no match."""
-    log.warning(
-        "There is no registry, so the rows are grouped but not linked. Grouping does better with one: it joins rows "
-        "that link to one study, checks their NCT IDs, and knows drugs' other names. `%s` fetches it.",
-        command_hint("sync", workspace.folder),
-    )
-    return replace(listing, records=[replace(one, problem=one.problem or _NOT_LOOKED_UP) for one in listing.records])
 
 
 def _with_institution(

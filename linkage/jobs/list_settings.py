@@ -1,7 +1,8 @@
 """The settings that a list keeps from one run to the next."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,13 +11,11 @@ import msgspec
 
 from linkage.errors import InputError
 from linkage.migrations.workspaces import open_workspace
-from linkage.readers.lists import ReadOptions, RecordList, read_list
+from linkage.readers.lists import ReadOptions
 from linkage.readers.records.columns import field_named
-from linkage.readers.shorthand_file import read_shorthand
 from linkage.results.store import reading
 from linkage.settings import DEFAULT_TARGET_PRECISION
 from linkage.storage.files import STAMP_NAME
-from linkage.text.shorthand import Shorthand
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,13 +61,11 @@ class ListSettings:
         return ReadOptions(encoding=encoding, sheet=sheet, columns=self.columns, day_first=self.day_first)
 
 
-def read_inputs(
-    source: Any, options: ReadOptions, shorthand: str | None, remembered: ListSettings
-) -> tuple[RecordList, Shorthand]:
-    """A fault may lie in a setting that the user gave long ago, so those are named."""
+@contextmanager
+def naming_remembered(remembered: ListSettings) -> Iterator[None]:
+    """A fault in reading may lie in a setting that the user gave long ago."""
     try:
-        own_words = read_shorthand(Path(shorthand)) if shorthand else Shorthand({})
-        return read_list(source, options), own_words
+        yield
     except InputError as error:
         if not (remembered.columns or remembered.shorthand):
             raise

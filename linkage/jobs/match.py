@@ -1,10 +1,9 @@
 """`match`, for the command and for Python: the checks before a run, and its outputs after."""
 
-import json
 import logging
+import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +11,10 @@ import polars as pl
 
 from linkage.decisions import safekeeping
 from linkage.errors import InputError
-from linkage.institution.learning import SiteOptions
 from linkage.jobs import guards
-from linkage.jobs.linking import Job, run_job
-from linkage.jobs.list_settings import ListSettings, read_inputs
-from linkage.judge.model import check_target_precision
+from linkage.jobs.linking import run_jobs
+from linkage.jobs.list_settings import ListSettings
+from linkage.jobs.preparing import prepare
 from linkage.migrations.workspaces import open_workspace
 from linkage.outputs.destinations import Destination, check_folder_of, dump_files
 from linkage.outputs.tables import check_table_file, links_frame, write_frame
@@ -25,7 +23,6 @@ from linkage.results.store import reading
 from linkage.results.summary import summarise
 from linkage.settings import DEFAULT_KEEP_RUNS, Models, default_workspace
 from linkage.storage.damage import DamagedFileError
-from linkage.storage.list_sources import place_of
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +63,7 @@ def match(
     if registry and aact:
         raise InputError("`registry` and `aact` are two names for one thing. Give one.")
     aact = registry or aact
-    started_at, source = datetime.now(UTC), source if isinstance(source, pl.DataFrame) else Path(source)
+    source = source if isinstance(source, pl.DataFrame) else Path(source)
     path = source if isinstance(source, Path) else None
     name = list_name or (path.stem if path else "list")
     folder = Path(workspace or default_workspace())
@@ -80,21 +77,16 @@ def match(
         target_precision=target_precision,
         shorthand=str(Path(shorthand).absolute()) if shorthand else None,
     )
-    check_target_precision(settings.target_precision)
-    institution = SiteOptions(tuple(settings.site), tuple(settings.not_site), settings.learn_site)
     used = [*map(Path, filter(None, [path, settings.shorthand])), *(dump_files(Path(aact)) if aact else [])]
     destination = Destination(Path(output), "match --output", used, folder, path) if output else None
     if destination:
         check_folder_of(destination.path)
         destination.check()
         check_table_file(destination)
-    options = settings.read_options(encoding, sheet)
-    listing, own_words = read_inputs(source, options, settings.shorthand, remembered)
+    job = prepare(name, source, folder, settings.read_options(encoding, sheet), settings, remembered)
+    job, listing = replace(job, keep_runs=max(1, keep_runs)), job.listing
     log.info("Read %s rows (%s). Columns: %s", f"{len(listing.records):,}", listing.form, listing.describe_mapping())
     log.info("Settings, which this list keeps for later runs: %s", settings.as_flags() or "the defaults")
-    origin = place_of(path, folder) if path else {}
-    origin |= {"read_options": json.dumps(asdict(options)), "settings": json.dumps(asdict(settings))}
-    job = Job(name, listing, origin, settings.target_precision, max(1, keep_runs), started_at, institution, own_words)
 
     space = open_workspace(folder, create=bool(aact) or no_registry)
 
@@ -104,14 +96,12 @@ def match(
         if no_registry and not space.registry.exists():
             start_empty(space)
         with open_registry(space) as studies:
-            if studies.snapshot.studies:
-                guards.refuse_old_registry(studies.snapshot, max_registry_age)
-            elif not no_registry:
-                raise InputError(f"The workspace {folder} has no registry yet. {space.how_to_start()}")
-            run_job(job, space, studies, models or Models())
+            guards.check_registry(space, studies.snapshot, max_registry_age, may_be_empty=no_registry)
+            run_jobs([job], space, studies, models or Models())
 
     with space.lock("job"):
-        guards.check_list(space, name, listing, path, is_named=bool(list_name), allow_shrink=allow_shrink)
+        advice = f"To keep both, name this one with --list. To replace that list, pass --list {shlex.quote(name)}."
+        guards.check_list(space, name, listing, path, allow_shrink=allow_shrink, advice=None if list_name else advice)
         if path:
             space.admit(name, path)
         try:

@@ -22,6 +22,7 @@ from linkage.judge.evidence.pairs import Pairs
 from linkage.judge.evidence.table import QUICK, agreements, evidence_rows, evidence_table
 from linkage.judge.evidence.transformers import Transformers
 from linkage.judge.model import JudgeModel
+from linkage.judge.reports import Reports, agreed_in, shipped_reports
 from linkage.judge.siblings import protocol_numbers
 from linkage.profiles.profile import weigh_profiles
 from linkage.progress import in_batches
@@ -84,6 +85,15 @@ class Judge:
             for at, evidence in zip(kept, evidence_rows(ways[0][kept]), strict=True):
                 agreed = ["title"] * int(are_alike[at]) + ["protocol number"] * int(shares[at]) + agreements(evidence)
                 yield near.rows[at], near.others[at], Judgement(round(float(chances[at]), 4), agreed)
+
+    def compare_reports(self, papers: Sequence[Document], least: float) -> Iterator[tuple[int, int, Judgement]]:
+        """The same for papers with bylines, among which it finds the likely pairs itself."""
+        reports = Reports(papers)
+        pairs = reports.likely_pairs()
+        evidence = reports.evidence(pairs)
+        kept = np.flatnonzero((chances := shipped_reports().chances(evidence)) >= least)
+        for at, found in zip(kept, evidence[kept].iter_rows(named=True), strict=True):
+            yield pairs[at, 0], pairs[at, 1], Judgement(round(float(chances[at]), 4), agreed_in(found))
 
     def are_unrelated(self, one: Document, other: Document) -> bool:
         """Next to nothing of either title is anywhere in the other document."""

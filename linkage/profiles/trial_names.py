@@ -17,6 +17,7 @@ PLACES = [
         rf"\b[Tt]he ({_NAME}) (?:[Rr]andomi[sz]ed )?(?:[Cc]linical |[Cc]ontrolled )?(?:[Ss]tudy|[Tt]rial)",
     )
 ]
+THE_TRIAL = PLACES[-1]
 TOKEN = "[a-z0-9]+"
 SEQUELS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5"}
 _LONGEST_NAME = 24

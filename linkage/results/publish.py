@@ -17,7 +17,6 @@ from linkage.readers.lists import RecordList
 from linkage.registries.reader import Registry
 from linkage.results import stored_rows
 from linkage.results.changes import changes_between, list_state, note_told
-from linkage.results.groups import Groups, publish_groups
 from linkage.results.reconciling import reconcile
 from linkage.results.registrations import note_linked_studies
 from linkage.results.store import Results
@@ -48,7 +47,7 @@ class Run:
     facts: dict[str, Any]
 
 
-def publish_run(results: Results, registry: Registry, run: Run, groups: Groups, keep_runs: int) -> None:
+def publish_run(results: Results, registry: Registry, run: Run, keep_runs: int) -> None:
     name = run.list_name
     before = list_state(results, name)
     note_linked_studies(results, name)  # for rows that people have linked since
@@ -66,7 +65,6 @@ def publish_run(results: Results, registry: Registry, run: Run, groups: Groups, 
     _drop_stale_studies(results, registry, run)
     _add_verdicts(results, registry, name, run.listing.records, run.verdicts)
     note_linked_studies(results, name)
-    publish_groups(results, groups)
     if before:
         changes = list(changes_between(before, list_state(results, name)))
         results.insert("changes", changes, run_id=run_id, list_name=name)

@@ -60,7 +60,8 @@ def _attach(connection: Connection, path: Path) -> None:
 def _narrow_views(connection: Connection, list_name: str) -> None:
     """A temporary view is found before the stored one of its name."""
     name = literal(list_name)
-    tests = {"trials": f"list_contains(lists, {name})", "doubtful_pairs": f"{name} IN (list_name, other_list_name)"}
+    tests = dict.fromkeys(("trials", "publications"), f"list_contains(lists, {name})")
+    tests |= {"doubtful_pairs": f"{name} IN (list_name, other_list_name)"}
     for view in rows(connection, "FROM duckdb_views() WHERE (database_name, schema_name) = ('results', 'main')"):
         stored = f"FROM results.main.{view['view_name']} WHERE {tests.get(view['view_name'], f'list_name = {name}')}"
         connection.execute(f"CREATE TEMP VIEW {view['view_name']} AS {stored}")

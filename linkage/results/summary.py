@@ -1,6 +1,7 @@
 """What a run found, for people and for schedulers."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from linkage.results.attention import needing_attention
@@ -28,10 +29,14 @@ def summarise(results: Results, list_name: str) -> dict[str, Any]:
             "missing_from_list": len(counts("nct_id", "missing_trials", "record_in_review IS NULL")),
             "discrepancies": counts("field", "discrepancies"),
             "settings": json.loads(run["settings"]),
-            "prisma": results.rows(sql("results/prisma"))[0],
+            "prisma": prisma(results),
             "needs_attention": needing_attention(results, list_name),
         }
     )
+
+
+def prisma(results: Results, list_names: Sequence[str] | None = None) -> dict[str, Any]:
+    return results.rows(sql("results/prisma"), list_names)[0]
 
 
 def in_lines(summary: dict[str, Any]) -> list[str]:
@@ -53,14 +58,17 @@ def in_lines(summary: dict[str, Any]) -> list[str]:
         lines = [f"{summary['list_name']}: {summary['records']:,} rows, grouped with no registry"]
     if summary["changes"]:
         lines.append(f"  Since the last run: {listed(summary['changes'])}")
-    return [*lines, _prisma_in_words(summary["prisma"]), *_institution_in_lines(summary["institution"])]
+    return [*lines, *prisma_in_lines(summary["prisma"]), *_institution_in_lines(summary["institution"])]
 
 
-def _prisma_in_words(counts: dict[str, int]) -> str:
+def prisma_in_lines(counts: dict[str, Any]) -> list[str]:
     scope = f"In all {counts['lists']:,} lists" if counts["lists"] > 1 else "Each trial counted once"
-    named = {"reviews": "reviews or comments among those", "pairs_to_review": "doubtful pairs"}
-    shown = ["records", "duplicates", "trials", *(name for name in named if counts[name])]
-    return f"{scope}: " + ", ".join(f"{named.get(name, name)} {counts[name]:,}" for name in shown)
+    named = {"reviews": "reporting no trial", "reports": "reports of trials", "pairs_to_review": "doubtful pairs"}
+    shown = ["records", "duplicates", "publications", *["reviews", "reports"] * bool(counts["reviews"]), "trials"]
+    shown += ["pairs_to_review"] * bool(counts["pairs_to_review"])
+    sources = ", ".join(f"{name} {records:,}" for name, records in counts["sources"].items())
+    line = f"{scope}: " + ", ".join(f"{named.get(name, name)} {counts[name]:,}" for name in shown)
+    return [line, f"  Records by source: {sources}"][: counts["lists"]]
 
 
 def _institution_in_lines(findings: list[dict[str, Any]]) -> list[str]:

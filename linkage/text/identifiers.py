@@ -35,7 +35,8 @@ _REGISTRY_NUMBER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LABEL_INSIDE = re.compile(r"(?<=[A-Z]{3})(?:ID|NO|NUMBER)(?=\d)")
-_DOI = re.compile(r"\b10\.\d{4,9}/[^\s;,|\"]+")
+# A semicolon parts two DOIs, except where an older one ends in its check digits: "3.0.CO;2-X".
+_DOI = re.compile(r"\b10\.\d{4,9}/[^\s;,|\"]+(?:;\d(?:-[\w#]+)?(?![\w/]|\.\d))?")
 # CENTRAL writes "PUBMED 123", and Ovid's link names its database: D=med and D=prem are MEDLINE's.
 _PMID = re.compile(
     r"(?:PMID[\s:#]*|(?-i:PUBMED) |pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/(?:\?term=)?"

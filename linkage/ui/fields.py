@@ -1,9 +1,11 @@
 """A document's fields as people are shown them, in `explain` and on the review page."""
 
-from linkage.documents.document import Document
+from linkage.documents.document import Document, Kind
+from linkage.documents.record import Record
 from linkage.text.normalise import one_line
 
 _LONGEST = 400
+_PLACE = ("journal", "volume", "issue", "pages")
 # These say what the trial is, so their words are set against each other.
 DESCRIBING = ("Title", "Short title", "Acronym", "Conditions", "Interventions")
 
@@ -12,6 +14,12 @@ def fields_beside(first: Document, second: Document) -> list[tuple[str, str, str
     """Each field's name and its two values, where either document has one."""
     mine, theirs = _fields(first), _fields(second)
     return [(name, mine[name], theirs[name]) for name in mine if mine[name] or theirs[name]]
+
+
+def citations_beside(first: Record, second: Record) -> list[tuple[str, str, str]]:
+    """The same for where two rows were published."""
+    both = ((name, *(getattr(one.citation, name) for one in (first, second))) for name in _PLACE)
+    return [(name.title(), mine, theirs) for name, mine, theirs in both if mine or theirs]
 
 
 def _fields(document: Document) -> dict[str, str]:
@@ -25,7 +33,8 @@ def _fields(document: Document) -> dict[str, str]:
         "Phase": "/".join(filter(str.isdigit, document.phase)),
         "Start": document.start_date,
         "Enrolment": document.enrollment,
-        "Investigator": "; ".join(document.investigators),
+        "Investigator": "; ".join(document.investigators) * (document.kind != Kind.PAPER),
+        "Authors": "; ".join(document.investigators) * (document.kind == Kind.PAPER),
         "Published": document.published,
         "Primary outcomes": document.primary_outcomes,
         "Summary": document.prose,

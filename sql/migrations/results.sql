@@ -33,6 +33,11 @@ SELECT list_name, record_key, title, coalesce(nct_id, 'T-' || left(md5(list_name
     current_date AS named_on
 FROM store.records JOIN store.verdicts USING (list_name, record_key) ANTI JOIN store.groups USING (list_name, record_key);
 
+-- Earlier formats knew no publications, so each row is one until its list is matched again.
+UPDATE store.groups SET publication_group = 'P-' || left(md5(list_name || record_key), 14), is_fullest = true
+WHERE publication_group IS NULL;
+UPDATE store.doubts SET question = 'trial' WHERE question IS NULL;
+
 -- Format 1 copied only part of a decision. The rest is taken from its row.
 UPDATE store.decisions d SET
     former_record_id = coalesce(former_record_id, record_id, ''),

@@ -67,7 +67,7 @@ arm AS (
 reference AS (
     -- Background reading is about other trials, so it is no evidence for this one.
     SELECT nct_id, members(list('PMID:' || pmid) || list(
-        'DOI:' || nullif(rtrim(lower(regexp_extract(citation, '\b10\.\d{4,9}/[^\s;,|"]+')), '.)'), '')
+        'DOI:' || nullif(rtrim(lower(regexp_extract(citation, '\b10\.\d{4,9}/[^\s;,|"]+(?:;2(?:-[\w#])?)?')), '.)'), '')
     )) AS publications
     FROM due_study_references WHERE lower(coalesce(reference_type, '')) NOT IN ('background', 'reference')
     GROUP BY nct_id

@@ -78,12 +78,12 @@ CREATE TABLE store.likenesses (
 
 CREATE TABLE store.groups (
     list_name VARCHAR, record_key VARCHAR, title VARCHAR, trial_group VARCHAR, named_on DATE, reason VARCHAR,
-    numbers VARCHAR[], publications VARCHAR[], is_review BOOLEAN
+    numbers VARCHAR[], publications VARCHAR[], is_review BOOLEAN, publication_group VARCHAR, is_fullest BOOLEAN
 );
 
 CREATE TABLE store.doubts (
     list_name VARCHAR, record_key VARCHAR, other_list_name VARCHAR, other_record_key VARCHAR,
-    chance DOUBLE, reason VARCHAR
+    chance DOUBLE, reason VARCHAR, question VARCHAR
 );
 
 CREATE TABLE store.changes (

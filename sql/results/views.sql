@@ -5,7 +5,8 @@ SELECT * EXCLUDE (
 ) FROM store.runs;
 
 CREATE VIEW store.grouped AS
-SELECT g.* EXCLUDE (title), r.record_id, r.row_number, r.title, r.kind = 'paper' AS is_paper, v.nct_id
+SELECT g.* EXCLUDE (title), r.record_id, r.row_number, r.title, r.kind = 'paper' AS is_paper, v.nct_id,
+    g.is_review OR v.kind IS NOT DISTINCT FROM 'local' AS is_no_trial
 FROM store.groups g JOIN store.records r USING (list_name, record_key) JOIN store.verdicts v USING (list_name, record_key);
 
 CREATE VIEW links AS
@@ -16,7 +17,7 @@ SELECT r.list_name, r.record_id, v.decision, v.nct_id, v.best_nct_id, v.probabil
     s.enrollment AS registry_enrollment,
     r.local_status, r.department, r.row_number, r.line, r.raw_text, r.run_id, map(run.headers, r.cells) AS input,
     v.differences, v.probability_with_id, g.trial_group, g.reason AS group_reason,
-    coalesce(nullif(v.kind, ''), r.kind) AS kind, v.parent_nct_id
+    coalesce(nullif(v.kind, ''), r.kind) AS kind, v.parent_nct_id, g.publication_group
 FROM store.records r
 JOIN store.groups g ON g.list_name = r.list_name AND g.record_key = r.record_key
 JOIN store.verdicts v ON v.list_name = r.list_name AND v.record_key = r.record_key
@@ -111,17 +112,29 @@ SELECT trial_group, min(nct_id) AS nct_id, first(title ORDER BY is_paper, nct_id
     list_sort(list_distinct(list(list_name))) AS lists,
     list(list_name || ': ' || record_id ORDER BY list_name, row_number) AS record_ids,
     coalesce(list_sort(list_distinct(list(title) FILTER (is_paper))), []) AS papers,
-    list_sort(list_distinct(flatten(list(publications)))) AS publications, bool_and(is_review) AS is_review
+    list_sort(list_distinct(flatten(list(publications)))) AS publications, bool_and(is_review) AS is_review,
+    count(DISTINCT publication_group) AS reports
 FROM store.grouped GROUP BY trial_group ORDER BY trial_group;
+
+-- One copy may lack the publication type that shows another to be a review.
+CREATE VIEW publications AS
+SELECT publication_group, min(trial_group) AS trial_group, min(nct_id) AS nct_id,
+    arg_max(title, is_fullest) AS title, arg_max(list_name, is_fullest) AS list_name,
+    arg_max(record_id, is_fullest) AS record_id, arg_max(row_number, is_fullest) AS row_number, count(*) AS records,
+    list_sort(list_distinct(list(list_name))) AS lists,
+    list(list_name || ': ' || record_id ORDER BY list_name, row_number) AS record_ids,
+    list_sort(list_distinct(flatten(list(publications)))) AS identifiers,
+    count(nct_id) > 0 OR NOT bool_or(is_no_trial) AS reports_a_trial
+FROM store.grouped GROUP BY publication_group ORDER BY list_name, row_number;
 
 CREATE VIEW doubtful_pairs AS
 SELECT a.list_name, a.record_id, a.row_number, a.title, a.trial_group,
     b.list_name AS other_list_name, b.record_id AS other_record_id, b.row_number AS other_row_number,
-    b.title AS other_title, b.trial_group AS other_trial_group, d.chance AS probability, d.reason
+    b.title AS other_title, b.trial_group AS other_trial_group, d.chance AS probability, d.reason, d.question
 FROM store.doubts d
 JOIN store.grouped a ON a.list_name = d.list_name AND a.record_key = d.record_key
 JOIN store.grouped b ON b.list_name = d.other_list_name AND b.record_key = d.other_record_key
-ORDER BY d.chance DESC NULLS FIRST, a.list_name, a.row_number, b.list_name, b.row_number;
+ORDER BY d.question, d.chance DESC NULLS FIRST, a.list_name, a.row_number, b.list_name, b.row_number;
 
 CREATE VIEW repairs AS
 SELECT r.list_name, r.record_id, r.row_number, r.line, p.field, p.kind, p.before, p.after

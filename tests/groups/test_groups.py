@@ -16,6 +16,7 @@ from linkage.documents.record import Record
 from linkage.groups.clusterer import cluster
 from linkage.groups.likeness import lexicon_of
 from linkage.groups.member import Member
+from linkage.groups.publications import find_copies
 from linkage.judge.judge import Judge, Judgement
 from linkage.judge.model import JudgeModel
 from tests.helpers import DEMO_DUMP, VERITY, Office, edit, write_table
@@ -81,7 +82,7 @@ def search(tmp_path):
 def test_rows_are_grouped_with_no_registry(search):
     said = search.add("found", ROWS).stderr
     assert "does better with one" in said
-    assert "records 11, duplicates 4, trials 7, doubtful pairs 2" in said
+    assert "records 11, duplicates 1, publications 10, trials 7, doubtful pairs 2" in said
     assert search.together() == set(map(frozenset, TRIALS))
     (trial,) = search.sql("FROM trials WHERE records = 3")
     assert (trial["trial_group"], trial["registry_numbers"]) == ("2031-005115-13", ["2031-005115-13", "ISRCTN48151623"])
@@ -219,7 +220,7 @@ def member(name, title, *numbers):
 
 def partition(members, chances):
     likenesses = {(("list", a), ("list", b)): Judgement(chance, []) for (a, b), chance in chances.items()}
-    groups = cluster(members, likenesses, [], Judge(JudgeModel.load(), lexicon_of(members))).groups
+    groups = cluster(find_copies(members, []), likenesses, [], Judge(JudgeModel.load(), lexicon_of(members))).groups
     return {"".join(sorted(one.record.key for one in group)) for group in groups}
 
 

@@ -89,3 +89,23 @@ def test_ticked_proposals_are_accepted_together_and_undone_together(site, visit)
     page.click("#undo")
     says(page, "Undone for 2 rows")
     assert site.decisions() == []
+
+
+def test_a_wrong_join_is_split_from_its_row_and_found_again(site, visit):
+    titles = ("MK 4417 for gout in non smokers", "MK 4417 for gout in non smokers.")
+    rows = [(f"P{at}", title, "Quennell A", "Joints", 2020) for at, title in enumerate(titles)]
+    path = write_table(site.office.folder / "found.csv", [("ID", "Title", "Authors", "Journal", "Year"), *rows])
+    site.office.run("match", "--input", path)
+    page = visit("Ana")
+    press(page, "fp0\n", "P0")
+    expect(page.locator("#group")).to_contain_text("Has the same citation as P0")
+    page.click("#group a")
+    expect(page.locator("#question")).to_have_text("One publication, or two?")
+    expect(page.locator("mark")).to_have_count(0)
+    page.keyboard.type("ca reprint\nd")
+    says(page, "P0 and P1: two publications")
+    page.keyboard.type("freprint")
+    page.click("#queue button")
+    expect(page.locator("#history")).to_contain_text("Ana called them two publications. a reprint")
+    site.links()
+    assert len(site.office.sql("FROM publications WHERE list_name = 'found'")) == 2

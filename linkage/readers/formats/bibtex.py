@@ -7,13 +7,19 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from linkage.readers.formats.export import Export, tagged_values
+from linkage.readers.formats.export import Export, tagged_values, tags_and_values
 from linkage.readers.formats.format import Turn
 
 _VERBATIM = ("doi", "url")
 # Exports leave these bare, though LaTeX would take them for a comment, a table or mathematics.
 _MEANT_AS_TEXT = re.compile(r"(?<!\\)(?:[%&#]|\$(?=\d[^$]*$))")
-_SIGNS = {r"\textless": "<", r"\textgreater": ">", r"\textbar": "|"}
+_SIGNS = {
+    r"\textless": "<",
+    r"\textgreater": ">",
+    r"\textbar": "|",
+    r"\textbraceleft": r"\{",
+    r"\textbraceright": r"\}",
+}
 
 
 def _references(text: str) -> Iterator[dict[str, list[str]]]:
@@ -30,7 +36,7 @@ def _references(text: str) -> Iterator[dict[str, list[str]]]:
             raise ValueError(f"The entry at line {block.start_line + 1:,} cannot be read")
         if not isinstance(entry := block if is_whole else block.ignore_error_block, Entry):
             continue
-        found = defaultdict(list, {"key": [entry.key]})
+        found = defaultdict(list, {"key": [entry.key], "entrytype": [entry.entry_type]})
         for field in entry.fields:
             name, value = field.key.lower(), " ".join(str(field.value).split())
             value = value[1:-1] if not is_whole and value[:1] + value[-1:] in ("{}", '""') else value
@@ -59,6 +65,7 @@ FORMAT = Export(
     mark=r"(?mi)^[ \t]*@[a-z]+\s*\{[^,{}]*,\s*[\w -]+=",
     turn=Turn.LOOSELY_MARKED_TEXT,
     entries=_references,
+    originals=lambda text: map(tags_and_values, _references(text)),
     values=tagged_values,
     fields={
         "Citation key": "key",
@@ -73,5 +80,8 @@ FORMAT = Export(
         "Index terms": "keywords | author_keywords",
         "Notes": "note | annote",
         "URL": "url",
+        "Volume": "volume",
+        "Issue": "number | issue",
+        "Pages": "pages",
     },
 )

@@ -1,6 +1,6 @@
 """XML as a stream of entries. Nothing outside the file is fetched, and a file that defines entities is refused."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from io import BytesIO
 
 from lxml import etree
@@ -24,3 +24,12 @@ def elements(text: str, *tags: str) -> Iterator[Element]:
 def texts(entry: Element, path: str) -> Iterator[str]:
     """With the text of any markup inside, such as <i>."""
     return ("".join(element.itertext()).replace("\r\n", "\n").replace("\r", "\n") for element in entry.iterfind(path))
+
+
+def leaves(entry: Element, without: Collection[str] = ()) -> Iterator[tuple[str, str]]:
+    """Each innermost element's tag and text. EndNote wraps all its text in <style>."""
+    for element in (one for one in entry if isinstance(one.tag, str) and one.tag not in without):
+        if (element.text or "").strip() or all(one.tag == "style" for one in element):
+            yield str(element.tag), "".join(element.itertext()).strip()
+        else:
+            yield from leaves(element, without)

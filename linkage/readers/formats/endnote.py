@@ -5,7 +5,7 @@ from itertools import chain
 
 from lxml.etree import _Element as Element
 
-from linkage.readers.formats.elements import ROOT, elements, texts
+from linkage.readers.formats.elements import ROOT, elements, leaves, texts
 from linkage.readers.formats.export import Export, pubmed_numbers
 
 
@@ -20,6 +20,7 @@ FORMAT = Export(
     name="EndNote XML",
     mark=ROOT + r"xml>\s*<records",
     entries=lambda text: elements(text, "record"),
+    originals=lambda text: (list(leaves(record)) for record in elements(text, "record")),
     values=_values,
     fields={
         "Record ID": "rec-number",
@@ -34,5 +35,8 @@ FORMAT = Export(
         "Index terms": "keywords/keyword",
         "Notes": "notes | research-notes",
         "URL": "urls/related-urls/url | urls/web-urls/url",
+        "Volume": "volume",
+        "Issue": "number",
+        "Pages": "pages",
     },
 )

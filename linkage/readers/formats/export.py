@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ class Export:
     """`fields` gives each column its place in an entry, and `values` finds what an entry has in a place.
 
     `mark` is near the top of every such file. `entry_start` lets the entries be counted, where a parser might skip one.
-    `tidied` puts the text in the form that the parser expects.
+    `tidied` puts the text in the form that the parser expects. `originals` gives all of each entry's fields.
     """
 
     name: str
@@ -30,14 +31,18 @@ class Export:
     fields: Mapping[str, str]
     entry_start: str = ""
     tidied: Callable[[str], str] = str
+    originals: Callable[[str], Iterable[list[tuple[str, str]]]] | None = None
     turn: Turn = Turn.MARKED_TEXT
 
     def read(self, source: Source) -> RawRows | None:
         if not re.search(self.mark, source.text[:HEAD]):
             return None
         # Files that were joined have a byte-order mark where each began.
-        rows = self._rows(source.path, self.tidied(source.text.replace("\ufeff", "\n")))
-        return RawRows(rows, self.name, header_is_first=True, is_export=True)
+        text = self.tidied(source.text.replace("\ufeff", "\n"))
+        originals = partial(self.originals, text) if self.originals else None
+        return RawRows(
+            self._rows(source.path, text), self.name, header_is_first=True, is_export=True, originals=originals
+        )
 
     def _rows(self, source: Path, text: str) -> Iterator[Row]:
         """An entry's line is its place in the file. A place may be several, with " | " between them."""
@@ -67,6 +72,10 @@ def tagged_values(entry: Mapping[str, Any], tag: str) -> list[str]:
     """For entries that are dicts, of a text or several."""
     found = entry.get(tag, [])
     return [found] if isinstance(found, str) else found
+
+
+def tags_and_values(entry: Mapping[str, Any]) -> list[tuple[str, str]]:
+    return [(tag, value) for tag in entry for value in tagged_values(entry, tag)]
 
 
 def pubmed_numbers(accessions: Iterable[str], databases: Iterable[str], notes: Iterable[str]) -> list[str]:

@@ -11,12 +11,17 @@ from linkage.text.normalise import one_line
 _FIELD = re.compile(r"(?m)^([A-Z][A-Z ]{3})- ?(.*(?:\n {6}.*)*)")
 
 
-def _papers(text: str) -> Iterator[dict[str, list[str]]]:
+def _originals(text: str) -> Iterator[list[tuple[str, str]]]:
     """Files that were joined may have no line end between their records."""
     for record in re.split(r"(?m)(?=PMID- +\d+ *$)", text)[1:]:
+        yield [(tag.strip(), one_line(value)) for tag, value in _FIELD.findall(record)]
+
+
+def _papers(text: str) -> Iterator[dict[str, list[str]]]:
+    for fields in _originals(text):
         paper = defaultdict(list)
-        for tag, value in _FIELD.findall(record):
-            paper[tag.strip()].append(one_line(value))
+        for tag, value in fields:
+            paper[tag].append(value)
         dois = [one.removesuffix("[doi]") for one in paper["AID"] if one.endswith("[doi]")]
         yield paper | {"DOI": dois, "Title": paper["TI"] or paper["BTI"]}
 
@@ -25,6 +30,7 @@ FORMAT = Export(
     name="PubMed text (.nbib)",
     mark=r"\A\s*PMID- ",
     entries=_papers,
+    originals=_originals,
     values=tagged_values,
     entry_start=r"^PMID- |(?<=\S)PMID- +\d+ *$",
     fields={
@@ -37,5 +43,8 @@ FORMAT = Export(
         "Publication type": "PT",
         "DOI": "DOI",
         "Data banks": "SI",
+        "Volume": "VI",
+        "Issue": "IP",
+        "Pages": "PG",
     },
 )

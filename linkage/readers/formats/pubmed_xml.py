@@ -4,8 +4,12 @@ from collections.abc import Iterable
 
 from lxml.etree import _Element as Element
 
-from linkage.readers.formats.elements import ROOT, elements, texts
+from linkage.readers.formats.elements import ROOT, elements, leaves, texts
 from linkage.readers.formats.export import Export
+
+_ENTRIES = ("PubmedArticle", "PubmedBookArticle")
+# Other papers, the library's own dates, and the parts of names that the authors' field has whole.
+_LEFT_OUT = "ReferenceList CommentsCorrectionsList History DateCompleted DateRevised LastName ForeName Initials".split()
 
 
 def _values(paper: Element, path: str) -> Iterable[str]:
@@ -22,7 +26,8 @@ def _values(paper: Element, path: str) -> Iterable[str]:
 FORMAT = Export(
     name="PubMed XML",
     mark=ROOT + "PubmedArticle",
-    entries=lambda text: elements(text, "PubmedArticle", "PubmedBookArticle"),
+    entries=lambda text: elements(text, *_ENTRIES),
+    originals=lambda text: (list(leaves(paper, _LEFT_OUT)) for paper in elements(text, *_ENTRIES)),
     values=_values,
     # The paths are exact, since the papers that one cites have the same tags.
     fields={
@@ -35,5 +40,8 @@ FORMAT = Export(
         "Publication type": "*/Article/PublicationTypeList/PublicationType",
         "DOI": "*/ArticleIdList/ArticleId[@IdType='doi']",
         "Data banks": "*/Article/DataBankList/DataBank/AccessionNumberList/AccessionNumber",
+        "Volume": "*/Article/Journal/JournalIssue/Volume",
+        "Issue": "*/Article/Journal/JournalIssue/Issue",
+        "Pages": "*/Article/Pagination/MedlinePgn",
     },
 )

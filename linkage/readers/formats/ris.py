@@ -1,7 +1,7 @@
 """RIS, which most reference managers and literature databases write."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import rispy
@@ -21,6 +21,10 @@ _FIELDS = {
     "Index terms": "KW",
     "Notes": "N1 | C3 | C4 | C5 | CN",
     "URL": "UR | L2",
+    "Volume": "VL",
+    "Issue": "IS",
+    "Pages": "SP",
+    "Last page": "EP",
 }
 _TAGS = [
     *(tag for tags in _FIELDS.values() for tag in tags.split(" | ") if tag != "TY"),
@@ -65,6 +69,12 @@ def _references(text: str) -> Iterable[dict[str, Any]]:
         yield entry
 
 
+def _originals(text: str) -> Iterator[list[tuple[str, str]]]:
+    for reference in re.split(r"(?m)^(?=TY  - )", text)[1:]:
+        _, *parts = _TAG.split(re.split(r"(?m)^ER  - ", reference)[0])
+        yield [(tag, value.strip()) for tag, value in zip(parts[::2], parts[1::2], strict=True)]
+
+
 def _pmids(entry: dict[str, Any]) -> list[str]:
     """Each database has its own tag for the PMID, which others use for other numbers."""
     databases = " ".join(entry["DB"] + entry["DP"]).lower()
@@ -81,6 +91,7 @@ FORMAT = Export(
     mark=r"(?m)^TY {1,2}-.*\n(?:\s*\n)*[A-Z][A-Z0-9] {1,2}-",
     tidied=_tidied,
     entries=_references,
+    originals=_originals,
     values=tagged_values,
     entry_start="^TY  - ",
     fields=_FIELDS,

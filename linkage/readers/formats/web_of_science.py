@@ -1,11 +1,13 @@
 """Web of Science's tagged plain text."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import rispy
 
 from linkage.readers.formats.export import Export, tagged_values
+from linkage.text.normalise import one_line
 
 _FIELDS = {
     "Record ID": "UT",
@@ -18,6 +20,10 @@ _FIELDS = {
     "PMID": "PM",
     "DOI": "DI",
     "Index terms": "DE",
+    "Volume": "VL",
+    "Issue": "IS",
+    "Pages": "BP",
+    "Last page": "EP",
 }
 _TAGS = ["AU", *(tag for tags in _FIELDS.values() for tag in tags.split(" | "))]
 
@@ -31,6 +37,11 @@ def _papers(text: str) -> Iterator[dict[str, Any]]:
         yield paper | unwrapped | {"AF": paper.get("AF") or paper.get("AU", []), "DT": _types(paper)}
 
 
+def _originals(text: str) -> Iterator[list[tuple[str, str]]]:
+    for paper in re.split(r"(?m)^(?=PT )", text)[1:]:
+        yield [(tag, one_line(value)) for tag, value in re.findall(r"(?m)^([A-Z][A-Z\d]) (.*(?:\n   .*)*)", paper)]
+
+
 def _types(paper: dict[str, Any]) -> list[str]:
     return " ".join(paper.get("DT", [])).split(";")
 
@@ -39,6 +50,7 @@ FORMAT = Export(
     name="Web of Science's tagged text",
     mark=r"\A\s*(?:FN .*\nVR |PT [A-Z]\n[A-Z]{2} )",
     entries=_papers,
+    originals=_originals,
     values=tagged_values,
     entry_start="^PT ",
     fields=_FIELDS,

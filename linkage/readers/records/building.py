@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import polars as pl
 
+from linkage.documents.citation import Citation
 from linkage.documents.document import Document, Kind, phase_named
 from linkage.documents.numbers import numbers_in
 from linkage.documents.outcome_lists import entries_in_cell
@@ -16,7 +17,7 @@ from linkage.readers.records import values
 from linkage.readers.records.cleaning import SiteNames, split_keywords, split_off_criteria
 from linkage.readers.records.columns import ColumnMap
 from linkage.readers.records.kinds import copied_registration, kind_of, review_sign
-from linkage.readers.records.mentions import Mentions, mentions_in_paper, own_numbers
+from linkage.readers.records.mentions import Mentions, mentions_in_paper, own_numbers, with_prefixes
 from linkage.readers.records.titles import (
     local_numbers,
     split_off_ids,
@@ -43,6 +44,7 @@ from linkage.text.words import phases_named
 
 log = logging.getLogger(__name__)
 
+_REGISTRYS_OWN_HEADERS = {"NCT Number", "Study URL"}
 _TITLE_REPAIRS = ("translation", "id_in_title", "filler_in_title", "note_in_title", "site_in_title")
 
 
@@ -52,12 +54,32 @@ def _first_with_ids(nct_cell: str, elsewhere: str) -> str:
     return typed if declared_ids(typed) and not declared_ids(nct_cell) else nct_cell
 
 
+def _citation(cells: dict[str, str]) -> Citation:
+    year = re.search(YEAR, cells["published"])
+    place = {name: one_line(cells[name]) for name in ("volume", "issue", "pages")}
+    if cells["last_page"] and "-" not in place["pages"]:
+        place["pages"] += f"-{one_line(cells['last_page'])}"
+    return Citation(authors=cells["authors"], year=year and int(year[0]), journal=cells["journal"], **place)
+
+
+def _registration(own_id: str, cells: dict[str, str], nct_cell: str) -> str:
+    named = (
+        number
+        for text in (own_id, copied_registration(cells), nct_cell)
+        for number in nct_ids_in(text) + numbers_in(text)
+    )
+    return next(named, "")
+
+
 class RecordBuilder:
     def __init__(self, table: Table, mapping: ColumnMap, fields: pl.DataFrame, day_first: bool | None) -> None:
         self._headers = headers = table.headers
         self._header_of = {name: " + ".join(names) for name, names in mapping.items()}
         self._own_id_at = headers.index(mapping["record_id"][0]) if "record_id" in mapping else None
         self._is_from_library = table.is_export and "authors" in mapping
+        self._is_from_registry = set(headers) >= _REGISTRYS_OWN_HEADERS or (
+            table.is_export and "authors" not in mapping
+        )
         self._sites = SiteNames(fields["sites"])
         self._day_first = values.day_comes_first(fields["start_date"]) if day_first is None else day_first
         if self._day_first is None and (doubtful := next(filter(values.is_ambiguous_date, fields["start_date"]), None)):
@@ -74,10 +96,11 @@ class RecordBuilder:
         own_id = "" if self._own_id_at is None else row.cells[self._own_id_at].strip()
         kind = kind_of(cells, is_from_library=self._is_from_library)
         identifiers = f"{cells['identifiers']}\n{copied_registration(cells)}"
-        sign, mentions = "", Mentions(own_numbers(cells["mentions"]))
+        mentioned = with_prefixes(cells["mentions"])
+        sign, mentions = "", Mentions(own_numbers(mentioned))
         if kind == Kind.PAPER:
             sign = review_sign(title, cells["summary"], cells["paper_type"])
-            mentions = mentions_in_paper("" if sign else cells["mentions"])
+            mentions = mentions_in_paper("" if sign else mentioned)
         document = self._document(cells | {"identifiers": identifiers}, kind, mentions.claimed, repairs)
         # Without a column of its own, an NCT ID may sit among the other identifiers, or label the title.
         nct_cell = _first_with_ids(cells["nct_id"], f"{identifiers}\n{own_id}")
@@ -101,6 +124,8 @@ class RecordBuilder:
             review_sign=sign,
             # The judge checks an NCT ID. Nothing checks another registry's number, so one in passing is left out.
             numbers=tuple(numbers_in(f"{own_numbers(identifiers)};{cells['nct_id']};{mentions.claimed};{labels}")),
+            registration=_registration(own_id, cells, nct_cell * self._is_from_registry) * (kind == Kind.TRIAL),
+            citation=_citation(cells),
             nct_cell=nct_cell,
             is_id_in_passing=nct_cell != claimed,
             status=one_line(cells["status"]) if "status" in self._header_of else self._status_by_dates(cells),

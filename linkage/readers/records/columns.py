@@ -28,7 +28,7 @@ _HEADERS = {
     ).items()
 }
 FIELDS = tuple(_HEADERS)
-_KNOWN = {key for keys in _HEADERS.values() for key in keys}
+_KNOWN = {key for keys in _HEADERS.values() for key in keys} - {"number", "page", "is"}
 # Taken for the title only when nothing better is there: "Name" may as well be a person's.
 _LAST_RESORT_TITLES = ("name", "study", "trial", "protocol")
 _ANY_TITLE = re.compile("title|titre|titel|titulo")
@@ -38,6 +38,7 @@ _NOT_A_TRIALS_TITLE = re.compile(
 )
 _ID_FIELDS = ("record_id", "nct_id", "identifiers", "mentions")
 _MANY_COLUMNS = (*_ID_FIELDS, "title", "short_title")
+_PLACE_IN_A_JOURNAL = ("volume", "issue", "pages", "last_page")
 _ROWS_SAMPLED = 2_000
 
 
@@ -64,6 +65,8 @@ def map_columns(headers: Sequence[str], rows: Sequence[Row], overrides: Override
     for field, known in _HEADERS.items():
         found = [header for key in known for header in free if keys[header] == key]
         mapping[field] = found if field in _MANY_COLUMNS else found[:1]
+    if not (mapping["authors"] or mapping["journal"] or "journal" in chosen):
+        mapping |= {field: [] for field in _PLACE_IN_A_JOURNAL}
     mapping |= chosen
     if "title" not in chosen:
         mapping["title"] = _titles(free, mapping, headers)

@@ -9,7 +9,7 @@ from linkage.text.abstracts import LONGEST_ABSTRACT, tells_results
 from linkage.text.identifiers import id_spans, without_ids
 
 # What each filled cell counts for. A trial may have a summary, a year and authors, so those only back up the others.
-_SIGNS_OF_A_CITATION = {"journal": 1.5, "paper_type": 1, "pmid": 1, "doi": 1}
+_SIGNS_OF_A_CITATION = {"journal": 1.5, "paper_type": 1, "pmid": 1, "doi": 1, "pages": 1}
 _WEAK_SIGNS, _WEAK_SIGN = ("authors", "published", "summary"), 0.5
 _RESULTS, _IN_THE_PAST, _BYLINE, _FROM_A_LIBRARY, _A_CITATION = 1, 0.5, 0.5, 1.5, 1.5
 _WAS_DONE = re.compile(r"\b(?:[Ww]e|were) (?:\w+ly )?\w{2,}ed\b")
@@ -17,14 +17,15 @@ _AUTHORS_OF_A_BYLINE = 3
 _SIGNS_OF_A_TRIAL = ("sponsor", "investigator", "status", "phase", "start_date", "criteria", "department", "sites")
 _REGISTRY_PAGE = re.compile(r"(?m)^https?://(?:trialsearch\.who\.int|(?:www\.)?who\.int/trialsearch)/\S+")
 _SECONDARY_TYPE = re.compile(
-    r"(?im)^(?:(?:systematic |scoping )?review|meta-analysis|editorial|comment|news|case reports?)$"
+    r"(?im)^(?:(?:systematic |scoping )?review|meta-analysis|editorial|comment|news|case reports?"
+    r"|(?:practice )?guideline)$"
 )
 _PRIMARY_TYPE = re.compile(r"(?i)trial|study")
 _SECONDARY_TITLE = re.compile(
     r"(?i)\b(?:(?:systematic|narrative|literature|scoping|umbrella|critical|comprehensive|rapid|Cochrane) review"
     r"|review of (?:the )?(?:literature|evidence))\b|[:.?] (?:an? )?(?:review|overview|commentary|editorial)\b"
     r"|^(?:an? (?:review|overview)(?!.*:.*\btrial\b)|commentary|editorial|comments? on|reply to|response to comment)\b"
-    r"|^(?:re:|journal club|letter to the editor)|\bcase reports?\b"
+    r"|^(?:re:|journal club|letter to the editor)|\bcase reports?\b|\bin (?:\w+ )?(?:rats|mice)\b"
     r"|(?:^|[:.?] )(?:an? )?(?:\w+ )?meta-?analysis\b"
 )
 _SECONDARY_ABSTRACT = re.compile(

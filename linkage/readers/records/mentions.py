@@ -19,7 +19,10 @@ _POINTS_ELSEWHERE = re.compile(
 )
 _IS_ANOTHERS = re.compile(r"(?i)\)? \(?(?:(?:is|was) \w+ )?(?:parent|main|core|original|companion|related|previous)\b")
 _SENTENCE_END = re.compile(r"(?<=[.?!]) (?=[A-Z])|\n")
-_REGISTERS = re.compile(r"(?i)\bregist(?:ered|ration|ry (?:number|id))|\bfunded by\b|clinicaltrials\. ?gov|identifier")
+_REGISTERS = re.compile(
+    r"(?i)\bregist(?:ered|ration|ry (?:number|id))|\bfunded by\b|clinicaltrials\. ?gov|identifier"
+    r"|\btrials? (?:number|regist)"
+)
 _TELLS_OF_ANOTHER = re.compile(
     r"(?i)\b(?:earlier|previous|previously|prior|another|other|parent|companion|similar|unlike|like|on the) "
     r"(?:\S+ ){0,3}(?:trial|study)\b|\bet al\b"
@@ -29,6 +32,22 @@ _TELLS_OF_ITSELF = re.compile(
     r"|\bwe (?:\w+ly )?(?:assign|enrol|random|conduct|did|perform)"
 )
 _WORDS_OF_A_LABEL = 5
+# Each register's name, and the shape of its numbers.
+_REGISTERS_NAMED = {
+    "ACTRN": (r"New Zealand Clinical Trials? Regist\w+|ANZCTR", r"126\d{11}"),
+    "ISRCTN": (r"Standard Randomi[sz]ed Controlled Trials?|Current Controlled Trials|ISRCTN Regist\w+", r"\d{8}"),
+    "DRKS": (r"German (?:Clinical Trials? Regist\w+|Regist\w+ (?:of|for) Clinical Trials)", r"000\d{5}"),
+    "UMIN": (r"University Hospital Medical Information Network|UMIN Clinical Trials? Regist\w+|UMIN-CTR", r"0000\d{5}"),
+    "NTR": (r"(?:Netherlands|Dutch) Trial Regist\w+", r"(?!19\d\d|20\d\d)\d{3,4}"),
+    "NCT": (r"clinicaltrials\. ?gov", r"0\d{7}"),
+}
+_LABEL = r"(?:[\s:#.,()]|regist[a-z]+|number|no|id|identifier|under|as|ANZCTR){1,12}"
+_BARE_NUMBERS = {
+    prefix: re.compile(rf"(?i)((?:{name}){_LABEL})({digits})\b") for prefix, (name, digits) in _REGISTERS_NAMED.items()
+}
+_NAMES_A_REGISTER = re.compile(
+    "regist|controlled trials? n|current controlled|clinicaltrials|anzctr|umin|information network"
+)
 
 
 class Mentions(NamedTuple):
@@ -36,6 +55,13 @@ class Mentions(NamedTuple):
 
     claimed: str
     in_passing: str = ""
+
+
+def with_prefixes(text: str) -> str:
+    """A number that follows its register's name often lacks its letters."""
+    for prefix, pattern in _BARE_NUMBERS.items() if _NAMES_A_REGISTER.search(text.lower()) else ():
+        text = pattern.sub(rf"\1 {prefix}\2", text)
+    return text
 
 
 def mentions_in_paper(text: str) -> Mentions:

@@ -8,6 +8,8 @@ from linkage.documents.record import Repair
 
 # How much a row reads as a header: 0 for not at all.
 HeaderTest = Callable[[Sequence[str]], int]
+# All the fields of each entry of an export, with their own tags.
+Originals = Callable[[], Iterable[list[tuple[str, str]]]]
 
 
 @dataclass
@@ -57,6 +59,7 @@ class RawRows:
     lacks_last_line_end: bool = False
     sheet: str = ""
     shape: Shape = field(default_factory=Shape)
+    originals: Originals | None = None
 
 
 def numbered(cells: Iterator[list[str]]) -> Iterator[Row]:

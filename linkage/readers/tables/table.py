@@ -11,7 +11,7 @@ from linkage.readers.tables.broken_rows import repair_structure
 from linkage.readers.tables.cut_short import refuse_cut_row
 from linkage.readers.tables.formulas import show_formulas
 from linkage.readers.tables.header import ROWS_SEARCHED, distinct_names, find_header, refuse_second_header
-from linkage.readers.tables.rows import HeaderTest, RawRows, Row, Shape
+from linkage.readers.tables.rows import HeaderTest, Originals, RawRows, Row, Shape
 from linkage.readers.tables.stray_quotes import without_stray_quotes
 
 log = logging.getLogger(__name__)
@@ -35,6 +35,7 @@ class Table:
     sheet: str
     header_line: int
     columns: list[int]
+    originals: Originals | None
 
 
 def make_table(raw: RawRows, test: HeaderTest) -> Table:
@@ -64,7 +65,7 @@ def make_table(raw: RawRows, test: HeaderTest) -> Table:
         refuse_cut_row(last_line, rows, width, raw.delimiter)
     _list_asides(asides, rows)
     shape, place = replace(raw.shape, headers=typed), (raw.sheet, top[-1].line, list(range(width)))
-    table = _without_empty_columns(Table(names, rows, raw.form, shape, raw.is_export, *place))
+    table = _without_empty_columns(Table(names, rows, raw.form, shape, raw.is_export, *place, raw.originals))
     for row in rows:
         show_formulas(row)
     return table

@@ -69,16 +69,24 @@ def match(
     workspace, job = arguments["workspace"], arguments["list_name"] or arguments["source"].stem
     with only_new_warnings(workspace, job) if quiet else nullcontext():
         summary = run(**arguments, output=output.path if output else None).summary
-    if summary_file and summary_file.path == Path("-"):
-        click.echo(json.dumps(summary, indent=1))
-    elif summary_file:
-        with summary_file.writing() as draft:
-            draft.write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
+    _write_summary(summary, summary_file)
     attention = summary["needs_attention"]
     for line in attention_in_lines(job, attention) if quiet else _in_full(summary, workspace, output):
         click.echo(line, err=True)
     if attention and attention_exit_code:
         sys.exit(_NEEDS_A_PERSON)
+
+
+def _write_summary(summary: dict[str, Any], file: Destination | None) -> None:
+    if file and file.path == Path("-"):
+        click.echo(json.dumps(summary, indent=1))
+    elif file:
+        with file.writing() as draft:
+            draft.write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
+
+
+def _next_steps(commands: dict[str, str], workspace: Path) -> list[str]:
+    return [f"{step:<31} {command_hint(command, workspace)}" for step, command in commands.items() if command]
 
 
 def _in_full(summary: dict[str, Any], workspace: Path, output: Destination | None) -> list[str]:
@@ -92,14 +100,41 @@ def _in_full(summary: dict[str, Any], workspace: Path, output: Destination | Non
         "See the IDs to correct:": "sql ids-to-correct" * (has_registry and not are_papers),
         f"See the discrepancies ({found:,}):": "sql discrepancies" * bool(found),
         "Check the papers' outcomes:": f"outcomes audit --list {shlex.quote(summary['list_name'])}" * are_papers,
-        "See the rows of one trial:": "sql same-trial" * bool(counts["duplicates"]),
+        "See the rows of one trial:": "sql same-trial" * (counts["records"] > counts["trials"] + counts["reviews"]),
         f"Open studies not listed ({missing:,}):": "sql missing-from-list" * bool(missing),
     }
     return [
         *in_lines(summary),
         f"The links are in {output}." if output else "Add --output links.csv for a file of the links.",
-        *(f"{step:<31} {command_hint(command, workspace)}" for step, command in steps.items() if command),
+        *_next_steps(steps, workspace),
     ]
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=PATH)
+@click.option("--output", type=Output(), required=True, help="A .ris or .bib file, or a table such as .csv or .xlsx.")
+@click.option("--summary", "summary_file", type=Output(), help="A JSON file for the counts, or - for standard output.")
+@options.workspace
+@options.columns
+@options.encoding
+@options.allow_shrink
+def dedupe(
+    files: tuple[Path, ...], output: Destination, summary_file: Destination | None, workspace: Path, **how: Any
+) -> None:
+    """Write each publication in a search's exports once. Needs no registry and no model.
+
+    \b
+    trial-link dedupe pubmed.nbib embase.ris --output unique.ris
+    """
+    from linkage.jobs.dedupe import dedupe as run
+    from linkage.results.summary import prisma_in_lines
+
+    counts = run(files, output, workspace, **how)
+    _write_summary({"prisma": counts}, summary_file)
+    report = f"report --list {shlex.quote(min(counts['sources']))}"
+    steps = {"Settle the doubtful pairs:": "review" * bool(counts["pairs_to_review"]), "See the flow diagram:": report}
+    for line in (*prisma_in_lines(counts), f"The publications are in {output}.", *_next_steps(steps, workspace)):
+        click.echo(line, err=True)
 
 
 @click.command()
@@ -162,4 +197,4 @@ def index(workspace: Path, models: Models) -> None:
         click.echo(f"The semantic index covers {semantic.coverage:.0%} of the registry.", err=True)
 
 
-COMMANDS = (match, ingest, sync, index)
+COMMANDS = (match, dedupe, ingest, sync, index)

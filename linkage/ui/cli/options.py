@@ -65,14 +65,27 @@ def models(*names: str) -> Callable[[Command], Command]:
 
 
 def list_file(command: Command) -> Command:
-    """Adds the options that say how to read a list, and passes the command its `columns`."""
+    """Adds the options that say how to read a list."""
+    for option in (
+        click.option(
+            "--day-first/--month-first", default=None, help="How to read 01/04/2020, if no other date shows it."
+        ),
+        click.option("--sheet", help="Of a workbook."),
+        encoding,
+        columns,
+        click.option(
+            "--input", "source", type=PATH, required=True, help="A table, or a registry's or library's export."
+        ),
+    ):
+        command = option(command)
+    return command
 
-    @click.option("--input", "source", type=PATH, required=True, help="A table, or a registry's or library's export.")
+
+def columns(command: Command) -> Command:
+    """Passes the command one `columns`."""
+
     @click.option("--column", "pairs", multiple=True, metavar="FIELD=HEADER", help="Say which column holds a field.")
     @click.option("--columns", "column_file", type=PATH, help="The same, from a TOML file.")
-    @encoding
-    @click.option("--sheet", help="Of a workbook.")
-    @click.option("--day-first/--month-first", default=None, help="How to read 01/04/2020, if no other date shows it.")
     @wraps(command)
     def with_columns(pairs: tuple[str, ...], column_file: Path | None, **arguments: Any) -> None:
         from linkage.readers.records.columns import read_overrides

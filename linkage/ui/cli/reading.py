@@ -41,11 +41,13 @@ def check(
     \b
     trial-link check --input list.txt --column title="Study name"
     """
-    from linkage.jobs.list_settings import ListSettings, read_inputs
+    from linkage.jobs.list_settings import ListSettings, naming_remembered
+    from linkage.readers.lists import read_list
     from linkage.readers.records.id_states import id_states
 
     remembered = ListSettings.of_list(workspace, list_name or source.stem)
-    listing, _ = read_inputs(source, remembered.with_given(**how).read_options(encoding, sheet), None, remembered)
+    with naming_remembered(remembered):
+        listing = read_list(source, remembered.with_given(**how).read_options(encoding, sheet))
     records = listing.records
     if every_repair:
         rows = [(record.record_id, record.line, *repair) for record in records for repair in record.repairs]

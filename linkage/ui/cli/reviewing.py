@@ -74,6 +74,8 @@ def review(
 @click.option("--no-match", is_flag=True, help="The record has no study in the registry.")
 @click.option("--same", metavar="OTHER_RECORD", help="The two records are about one trial.")
 @click.option("--different", metavar="OTHER_RECORD", help="The two records are about two trials.")
+@click.option("--duplicate", metavar="OTHER_RECORD", help="The two records are copies of one publication.")
+@click.option("--not-duplicate", metavar="OTHER_RECORD", help="They are two publications, perhaps of one trial.")
 @click.option(
     "--accept-discrepancy",
     "fields",
@@ -123,8 +125,8 @@ def decide(
     actions = [Action(action) for action, given in said.items() if given]
     if len(actions) + undo + bool(reattach) + bool(fields) != 1:
         raise click.UsageError(
-            "Give one of --accept, --reject, --no-match, --same, --different, --accept-discrepancy, --undo "
-            "and --reattach."
+            "Give one of --accept, --reject, --no-match, --same, --different, --duplicate, --not-duplicate, "
+            "--accept-discrepancy, --undo and --reattach."
         )
     space = open_workspace(workspace)
 
@@ -156,7 +158,7 @@ def decide(
         return
     with reading(space) as results:
         link = results.link(subject.list_name, subject.record)
-    group = f"trial group {link['trial_group']}."
+    group = f"trial group {link['trial_group']}, publication {link['publication_group']}."
     state = f"{' '.join(filter(None, (link['decision'], link['nct_id'])))}. {link['reason']}"
     click.echo(f"{record_id}: {group if is_on_pair else state}", err=True)
 

@@ -18,7 +18,7 @@ from linkage.results.summary import summarise
 from linkage.storage.database import sql
 
 _BINS = 20
-_MOST_LISTED = 1_000
+_MOST_LISTED, _MOST_OVERLAPS = 1_000, 40
 _LABELS = tomllib.loads(resources.files(__package__).joinpath("labels.toml").read_text("utf-8"))
 _REGISTRY_CODE = re.compile(r"[A-Z]{4,}(?:_[A-Z]+)*|NOT(?:_[A-Z]+)+")
 
@@ -39,7 +39,11 @@ def write_report(results: Results, list_name: str, output: Destination) -> None:
     )
     environment.filters["in_words"] = _in_words
     page = environment.get_template("report.html").render(
-        summary=summarise(results, list_name),
+        summary=(summary := summarise(results, list_name)),
+        overlap={
+            " and ".join(one["lists"]) + " alone" * (len(one["lists"]) == 1): one["publications"]
+            for one in summary["prisma"]["overlap"][:_MOST_OVERLAPS]
+        },
         ids={row["outcome"]: row["records"] for row in listed(sql("results/id_outcomes"))},
         spread=spread,
         conflicts=listed("FROM links WHERE list_name = ? AND id_status = 'conflict' ORDER BY decision <> 'review'"),

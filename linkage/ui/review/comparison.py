@@ -64,7 +64,7 @@ def marked_fields(first: Document, second: Document, lexicon: Lexicon) -> list[t
     fields = fields_beside(first, second)
     described = [both for name, *both in fields if name in DESCRIBING]
     mine, theirs = (
-        set(lexicon.terms(" ; ".join([*(both[side] for both in described), *(o.name for o in one.other_names)])))
+        _said(" ; ".join([*(both[side] for both in described), *(o.name for o in one.other_names)]), lexicon)
         for side, one in enumerate((first, second))
     )
     return [
@@ -73,6 +73,11 @@ def marked_fields(first: Document, second: Document, lexicon: Lexicon) -> list[t
         else (name, [(a, False)], [(b, False)])
         for name, a, b in fields
     ]
+
+
+def _said(text: str, lexicon: Lexicon) -> set[str]:
+    """Words are marked one at a time, and "MK 3475" has other terms apart than together."""
+    return {term for part in (text, *_PHRASES.split(text)) for term in lexicon.terms(part)}
 
 
 def _mark(text: str, other: set[str], lexicon: Lexicon) -> Marked:
@@ -107,8 +112,8 @@ def _aligned(
         rows.append(
             (
                 label,
-                _mark(text, set(lexicon.terms(partner)), lexicon),
-                _mark(partner, set(lexicon.terms(text)), lexicon),
+                _mark(text, _said(partner, lexicon), lexicon),
+                _mark(partner, _said(text, lexicon), lexicon),
             )
         )
     others = [(label, [], [(text, False)]) for at, (label, text) in enumerate(theirs) if at not in used]  # type: ignore[var-annotated]

@@ -7,7 +7,7 @@ from typing import Any
 
 from flask import Flask, Response, abort, jsonify, request
 
-from linkage.decisions.store import ON_A_LINK, ON_A_PAIR, Action
+from linkage.decisions.store import ON_A_LINK, Action
 from linkage.errors import InputError, TrialLinkError
 from linkage.ui.review import showing
 from linkage.ui.review.browsing import Filter, browse
@@ -49,7 +49,9 @@ class _Api:
         return {"latest": {"name": name, "decided_at": own[0][1].decided_at}}
 
     def row(self, number: int) -> dict[str, Any]:
-        return showing.show(self._board, number, request.args.get("study", ""))
+        row = self._board.row(number)
+        group = self._pairs.companions(row.list_name, row.record.key)
+        return showing.show(self._board, number, request.args.get("study", "")) | {"group": group}
 
     def search(self) -> list[dict[str, Any]]:
         return showing.search(self._board.registry, request.args.get("q", "")[:_LONGEST_QUERY])
@@ -70,12 +72,16 @@ class _Api:
         return self._desk.undo(*(str(_sent().get(name) or "") for name in ("by", "decided_at")))
 
     def pairs(self) -> dict[str, Any]:
-        return self._pairs.show(request.args.get("after", ""), request.args.get("by", ""))
+        return self._pairs.show(*(request.args.get(name, "") for name in ("after", "by", "name")))
+
+    def settled_pairs(self) -> list[dict[str, Any]]:
+        return self._pairs.settled(request.args.get("words", "")[:_LONGEST_QUERY])
 
     def decide_pair(self) -> dict[str, Any]:
-        pair, action, by, note = (str(_sent().get(name) or "") for name in ("pair", "action", "by", "note"))
-        self._pairs.decide(pair, Action(action) if action in ON_A_PAIR else abort(400), by, note)
-        return {}
+        pair, answer, by, note = (str(_sent().get(name) or "") for name in ("pair", "answer", "by", "note"))
+        if answer not in ("same", "different"):
+            abort(400)
+        return {"said": self._pairs.decide(pair, by, note, is_same=answer == "same")}
 
     def undo_pair(self) -> dict[str, Any]:
         return self._pairs.undo(*(str(_sent().get(name) or "") for name in ("pair", "by")))
@@ -129,7 +135,7 @@ def create_app(desk: Desk, secret: str, suggested_name: str) -> Flask:
     app.add_url_rule("/", "page", lambda: app.send_static_file("review.html"))
     app.add_url_rule("/pairs", "page_of_pairs", lambda: app.send_static_file("pairs.html"))
     app.add_url_rule("/proposals", "page_of_proposals", lambda: app.send_static_file("proposals.html"))
-    for action in (api.start, api.rows, api.search, api.pairs, api.proposals):
+    for action in (api.start, api.rows, api.search, api.pairs, api.settled_pairs, api.proposals):
         add_route("GET", action.__name__, action)
     add_route("GET", "rows/<int:number>", api.row)
     add_route("POST", "rows/<int:number>", api.decide)

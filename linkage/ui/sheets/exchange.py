@@ -73,7 +73,7 @@ def _from_history(cells: Cells) -> Decision:
     if cells["action"] not in list(Action):
         raise InputError(f"the action '{cells['action']}' should be {', '.join(Action)}.")
     if (cells["action"] in ON_A_PAIR) != bool(cells.get("pair")):
-        raise InputError("`pair` should be filled for same and different, and for no other action.")
+        raise InputError("`pair` should be filled for a decision on two rows, and for no other.")
     if (cells["action"] == Action.ACCEPT_DISCREPANCY) != bool(_DISCREPANCY.fullmatch(cells.get("discrepancy", ""))):
         raise InputError("`discrepancy` should be as it was exported, and filled for accept_discrepancy alone.")
     if (cells["action"] in (Action.ACCEPT, Action.REJECT, Action.ACCEPT_DISCREPANCY)) != is_nct_id(cells["nct_id"]):

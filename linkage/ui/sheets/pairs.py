@@ -13,8 +13,9 @@ from linkage.decisions.following import RowFinder
 from linkage.decisions.history import owners
 from linkage.decisions.making import ListRow, make_ruling
 from linkage.decisions.safekeeping import restored_store
-from linkage.decisions.store import Action, Decision
+from linkage.decisions.store import ON_PUBLICATIONS, Action, Decision
 from linkage.errors import InputError
+from linkage.groups.grouping import Level
 from linkage.outputs.tables import write_sheet
 from linkage.storage.workspace import Workspace
 from linkage.ui.sheets.answers import Answer, Cells, each_row, finders_of, record_meant, weighed, with_sightings
@@ -26,9 +27,13 @@ PAIR_COLUMNS = (
     "your_decision",
     "exported_at",
 )
-_ANSWERS = {
-    **dict.fromkeys(("same", "thesame", "sametrial", "yes", "y"), Action.SAME),
-    **dict.fromkeys(("different", "differenttrials", "notthesame", "no", "n"), Action.DIFFERENT),
+_SAME, _DIFFERENT = ("same", "thesame", "yes", "y"), ("different", "notthesame", "no", "n")
+# These hold whatever was asked.
+_OUTRIGHT = {
+    "sametrial": Action.SAME,
+    "differenttrials": Action.DIFFERENT,
+    "duplicate": Action.DUPLICATE,
+    "notduplicate": Action.NOT_DUPLICATE,
 }
 
 
@@ -52,18 +57,28 @@ def read_pair_answers(
     made, in_force = _by_pair(store.history(), finders), set(store.in_force())
 
     def read(cells: Cells) -> Answer:
-        if not (action := _ANSWERS.get(re.sub(r"[\W_]", "", cells["your_decision"].lower()))):
-            raise InputError(f"'{cells['your_decision']}' should be same or different. Remarks go in `note`.")
+        action = _answer(cells)
         two = [
             _row_meant(finders, {k.removeprefix(side): v for k, v in cells.items() if k.startswith(side)})
             for side in _SIDES
         ]
         sheet = cells["exported_at"]
         since = [one for one in made[frozenset((r.list_name, r.record.key) for r in two)] if one.decided_at > sheet]
+        since = [one for one in since if (one.action in ON_PUBLICATIONS) == (action in ON_PUBLICATIONS)]
         halves = make_ruling(two, action, by=by, note=cells.get("note", ""))
         return weighed([replace(one, sheet=sheet) for one in halves], since, in_force)
 
     return dict(zip((line for line, _ in answered), each_row(path, answered, read), strict=True))
+
+
+def _answer(cells: Cells) -> Action:
+    word = re.sub(r"[\W_]", "", cells["your_decision"].lower())
+    if word in (*_SAME, *_DIFFERENT):
+        level = Level.PUBLICATION if cells.get("question") == Level.PUBLICATION else Level.TRIAL
+        return level.action(is_same=word in _SAME)
+    if word not in _OUTRIGHT:
+        raise InputError(f"'{cells['your_decision']}' should be same or different. Remarks go in `note`.")
+    return _OUTRIGHT[word]
 
 
 def _row_meant(finders: Mapping[str, RowFinder], cells: Cells) -> ListRow:

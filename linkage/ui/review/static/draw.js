@@ -46,6 +46,7 @@ export function drawRow(row, study, isPicked, choose) {
   byId("reason").replaceChildren(element("strong", {}, `${row.record_id} `), ...tags, state, row.reason);
   byId("tabs").replaceChildren(...row.candidates.map((one, at) => card(row, one, at, one === study, isPicked, choose)));
   byId("history").replaceChildren(...row.history.map(deed));
+  byId("group").replaceChildren(...(row.group.rows?.length ? group(row.group) : []));
   byId("cells").replaceChildren(...row.cells.flatMap(([header, cell]) => [element("dt", {}, header), element("dd", {}, cell)]));
   byId("cells").parentElement.open = !study;
   byId("evidence").replaceChildren(...(study ? evidence(study, isPicked) : ["No study was found. Search for one, or press N."]));
@@ -58,6 +59,12 @@ function card(row, study, at, isShown, isPicked, choose) {
   return element("button", { className, onclick: () => choose(at), ariaPressed: String(isShown && isPicked) },
     element("kbd", {}, String(at + 1)), " ", element("span", { className: "id" }, study.nct_id), `${percent(study.probability)} `,
     role && tag(role), takenBy(study), element("small", {}, study.full_title));
+}
+
+function group({ name, rows, more }) {
+  const line = (one) => element("li", {}, `${one.record_id} (${one.list_name}) `, one.is_copy && tag("a copy"), `${one.title} `,
+    element("a", { href: `/pairs#${one.pair}` }, "Compare or split"), element("small", {}, one.reason));
+  return [`Also in its trial group, ${name}:`, element("ul", {}, ...rows.map(line), more && element("li", {}, `and ${more} more`))];
 }
 
 function deed(one) {

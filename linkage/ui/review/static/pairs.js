@@ -1,18 +1,36 @@
 import { get, post, start } from "./api.js";
-import { byId, element, marked, say } from "./draw.js";
+import { byId, element, marked, say, when } from "./draw.js";
 import { clicking, entering, leaveField, listen, takeFocus } from "./keys.js";
 import { askName, reviewer } from "./memory.js";
 
+const QUESTIONS = {
+  trial: { ask: "One trial, or two?", same: "Same trial", different: "Different trials", hint: "An extension or a sub-study with its own protocol is another trial." },
+  publication: { ask: "One publication, or two?", same: "Copies of one", different: "Two publications", hint: "A preprint, a conference abstract and the article are three publications." },
+};
 let shown = null, busy = false;
 
-const open = async (after = "") => draw(await get("pairs", { after, by: reviewer() }));
+const open = async (after = "", name = "") => draw(await get("pairs", { after, name, by: reviewer() }));
+const deed = (one) => `${when(one.at)}: ${one.by} called them ${one.said}. ${one.note}`;
+
+async function listSettled() {
+  const words = byId("filter").value, settled = await get("settled_pairs", { words });
+  if (words !== byId("filter").value) return;
+  byId("queue").replaceChildren(...settled.map((one) => element("li", {},
+    element("button", { onclick: guarded(() => open("", one.pair)) }, deed(one), ...one.titles.map((title) => element("small", {}, title))))));
+}
 
 // A note that was begun while the pair loaded is about this pair.
 function draw(fresh) {
   shown = fresh;
+  const question = QUESTIONS[shown.question ?? "trial"], other = QUESTIONS[shown.question === "trial" ? "publication" : "trial"];
   byId("left").textContent = `${shown.waiting} ${shown.waiting === 1 ? "pair" : "pairs"} to review`;
+  byId("question").textContent = shown.pair ? question.ask : "";
   byId("reason").textContent = shown.reason ?? "No pair is in doubt.";
+  byId("hint").textContent = question.hint;
+  Object.assign(byId("other"), { hidden: !shown.pair, textContent: `Ask instead: ${other.ask}` });
+  for (const id of ["same", "different"]) byId(id).lastChild.textContent = ` ${question[id]}`;
   for (const id of ["same", "different", "skip"]) byId(id).disabled = !shown.pair;
+  byId("history").replaceChildren(...(shown.history ?? []).map((one) => element("li", {}, deed(one))));
   byId("note").readOnly = !shown.pair;
   byId("undo").disabled = !shown.latest;
   if (document.activeElement !== byId("note")) byId("note").value = "";
@@ -20,6 +38,7 @@ function draw(fresh) {
   const lines = (shown.fields ?? []).map(([label, mine, theirs]) => element("tr", {}, element("th", {}, label), marked(mine), marked(theirs)));
   byId("comparison").replaceChildren(...(shown.pair ? [element("tr", { className: "heading" }, element("th", {}), ...names), ...lines] : []));
   takeFocus();
+  listSettled().catch(() => {});
 }
 
 // A gesture made while a pair loads is dropped: it would decide a pair that nobody has seen.
@@ -28,17 +47,17 @@ const guarded = (action) => async () => {
   busy = true;
   say("");
   await action().catch(async (error) => {
-    if (error.isStale) await open().catch(() => {});
+    if (error.isStale || !shown) await open().catch(() => {});
     say(error.message, true);
   });
   busy = false;
 };
 
-async function decide(action) {
+async function decide(answer) {
   const names = shown.rows.map((row) => row.record_id).join(" and ");
-  await post("pairs", { pair: shown.pair, action, by: reviewer(), note: byId("note").value });
+  const { said } = await post("pairs", { pair: shown.pair, answer, by: reviewer(), note: byId("note").value });
   await open(shown.before);
-  say(`Saved. ${names}: ${action}.`);
+  say(`Saved. ${names}: ${said}.`);
 }
 
 async function undo() {
@@ -46,7 +65,8 @@ async function undo() {
   say("Undone.");
 }
 
-const ACTIONS = { same: () => decide("same"), different: () => decide("different"), skip: () => open(shown.pair), undo };
+const ACTIONS = { same: () => decide("same"), different: () => decide("different"), skip: () => open(shown.pair), undo,
+  other: () => open("", shown.other_question) };
 for (const [id, action] of Object.entries(ACTIONS)) {
   byId(id).onclick = (event) => {
     leaveField();
@@ -54,11 +74,14 @@ for (const [id, action] of Object.entries(ACTIONS)) {
   };
 }
 byId("note").onfocus = () => busy && (byId("note").value = "");
+byId("filter").oninput = () => listSettled().catch((error) => say(error.message, true));
 byId("reviewer").onclick = guarded(async () => (await askName("", true), open(shown.before)));
 
-listen({ a: clicking("same"), d: clicking("different"), s: clicking("skip"), u: clicking("undo"), c: entering("note") }, () => busy);
+listen({ a: clicking("same"), d: clicking("different"), s: clicking("skip"), u: clicking("undo"), c: entering("note"), f: entering("filter") }, () => busy);
 
 guarded(async () => {
   await askName((await start()).suggested_name);
-  await open();
+  const name = location.hash.slice(1);
+  history.replaceState(null, "", location.pathname);
+  await open("", name);
 })();

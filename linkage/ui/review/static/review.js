@@ -202,5 +202,5 @@ guarded(async () => {
   await first();
 })().then(async () => {
   const { waiting } = await get("pairs");
-  Object.assign(byId("pairs"), { hidden: !waiting, textContent: `One trial, or two? Doubtful pairs: ${waiting}` });
+  byId("pairs").textContent = `Pairs of rows: ${waiting} in doubt`;
 });
