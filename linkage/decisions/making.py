@@ -107,7 +107,7 @@ def reattach(workspace: Workspace, row: ListRow, reference: str, *, by: str, not
     def afresh(old: Decision) -> Decision:
         notes = f"First decided by {old.decided_by} on {old.decided_at[:10]}.", old.note, note.strip()
         new_note = " ".join(filter(None, notes))
-        said: dict[str, Any] = {name: getattr(old, name) for name in ("action", "nct_id", "pair", "discrepancy")}
+        said: dict[str, Any] = {name: getattr(old, name) for name in ("action", "nct_id", "pair", "detail")}
         return Decision(decided_by=person(by), note=new_note, **said | row.description())
 
     store.add(list(map(afresh, detached)), undoing=detached)

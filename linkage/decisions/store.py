@@ -26,6 +26,7 @@ class Action(StrEnum):
     DUPLICATE = "duplicate"
     NOT_DUPLICATE = "not_duplicate"
     ACCEPT_DISCREPANCY = "accept_discrepancy"
+    RATE = "rate"
 
 
 ON_A_LINK = (Action.ACCEPT, Action.REJECT, Action.NO_MATCH)
@@ -45,7 +46,7 @@ class Decision:
     their review sheet was exported, or when they were ticked on the page.
     `spot_check` is the study of the automatic link that was being checked, if the row was drawn at random.
     What is said of two rows is one decision on each, and those have one `pair`.
-    `discrepancy` is the mark of the one that was accepted.
+    `detail` is the mark of a discrepancy that was accepted, or a `Rating` as JSON, whose `nct_id` is any registration.
     """
 
     list_name: str
@@ -64,7 +65,7 @@ class Decision:
     sheet: str = ""
     spot_check: str = ""
     pair: str = ""
-    discrepancy: str = ""
+    detail: str = ""
 
     @classmethod
     def of(cls, cells: Mapping[str, Any]) -> Self:

@@ -76,6 +76,7 @@ class Document:
     phase: str = ""
     start_date: date | None = None
     completion_date: date | None = None
+    registered_on: date | None = None
     published: int | None = None
     enrollment: int | None = None
     conditions: tuple[str, ...] = ()

@@ -31,6 +31,13 @@ _LEAD_IN = re.compile(
     r"(?:\(s\))?[\w -]{0,30}?(?:\s?:| (?:was|were|is|are|will be|included?)\b:?)",
     re.IGNORECASE,
 )
+# A sentence that says how or when the outcome before it is measured.
+_TELLS_HOW = re.compile(
+    r"(?i)^(?:this|these|it|for this|therefore|as measured|measured|assessed|evaluated|determined|defined|using)\b"
+    r"|^(?:the )?(?:measurements?|assessments?|examinations?|data collection)"
+    r"(?: (?:at|by|before|after|takes?|will|is|are)\b|:)"
+    r"|\b(?:will be|is|are) (?:\w+ly )?(?:done|performed|taken|collected|carried out|conducted)\b"
+)
 _NOTHING = re.compile(
     r"(?i)na|nr|nil|none|unclear|unknown|(?:not|none) (?:reported|stated|specified|given|applicable|available)"
 )
@@ -70,7 +77,10 @@ def _described(text: str) -> Iterator[tuple[str, str]]:
     if whole := _DESCRIBED.fullmatch(text[:5_000]):
         yield one_line(whole[1]), one_line(whole[2] or "")
     else:
-        yield from ((item, "") for item in _split(text))
+        items: list[list[str]] = []
+        for item in _split(text):
+            items.append([*(items.pop() if items and _TELLS_HOW.search(item) else ()), item])
+        yield from ((first, ". ".join(rest)) for first, *rest in items)
 
 
 def _split(text: str) -> list[str]:

@@ -10,6 +10,9 @@ from linkage.documents.document import Document
 from linkage.text.identifiers import DeclaredId, declared_ids
 from linkage.text.normalise import digest
 
+# The header under which a paper's own file gives its text. It is too long to be copied into the document.
+WHOLE_TEXT = "Text of the paper"
+
 
 class Repair(NamedTuple):
     """One change made in reading. `field` is the list's own header, or empty for the row as a whole."""
@@ -54,6 +57,11 @@ class Record:
     @property
     def declared(self) -> list[DeclaredId]:
         return declared_ids(self.nct_cell)
+
+    @property
+    def text(self) -> str:
+        """A paper's whole text, or else its abstract."""
+        return self.cells.get(WHOLE_TEXT) or self.document.prose
 
     @property
     def cells_digest(self) -> str:

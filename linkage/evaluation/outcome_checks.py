@@ -11,7 +11,8 @@ from sklearn import metrics
 from linkage.documents.outcome_lists import outcomes_in_cell
 from linkage.evaluation.outcome_measures import stem_overlap
 from linkage.outcomes.audit import FindingKind
-from linkage.outcomes.comparing import case_of, judge
+from linkage.outcomes.case import case_of
+from linkage.outcomes.comparing import judge
 from linkage.outcomes.pair_files import PairFile
 from linkage.outcomes.presence import Comparer
 from linkage.outcomes.scorer import SAME_FROM, OutcomeScorer
@@ -111,7 +112,7 @@ def on_abbreviations(texts: Path, defined: Path) -> list[Result]:
 
 
 def _audit_kinds(comparer: Comparer, registered: str, passage: str) -> set[FindingKind]:
-    findings, _ = judge(case_of([], passage, outcomes_in_cell("primary", registered)), comparer)
+    findings = judge(case_of([], passage, outcomes_in_cell("primary", registered)), comparer).findings
     return {
         _AS_CODED.get(one.kind, one.kind) for one in findings if "primary" in (one.record_role, one.registry_role)
     } - {FindingKind.MATCHED}

@@ -47,7 +47,7 @@ def accept_discrepancies(workspace: Workspace, row: ListRow, fields: Collection[
         "note": note.strip(),
     }
     accepted = (waiting[field] for field in dict.fromkeys(fields))
-    restored_store(workspace).add([Decision(nct_id=one["nct_id"], discrepancy=one["mark"], **said) for one in accepted])
+    restored_store(workspace).add([Decision(nct_id=one["nct_id"], detail=one["mark"], **said) for one in accepted])
 
 
 def show_decisions(workspace: Workspace, list_names: Collection[str]) -> bool:

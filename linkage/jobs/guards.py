@@ -15,7 +15,7 @@ from linkage.registries.reader import Snapshot
 from linkage.results.store import Results, reading
 from linkage.settings import command_hint
 from linkage.storage.database import sql
-from linkage.storage.list_sources import file_of
+from linkage.storage.list_sources import file_of, place_of
 from linkage.storage.workspace import Workspace
 from linkage.text.normalise import fold
 
@@ -57,6 +57,8 @@ def check_list(
 
 
 def _is_same_file(run: Mapping[str, Any], source: Path | None, workspace: Workspace) -> bool:
+    if source and source.is_dir():
+        return bool(run["input_path"] == place_of(source, workspace.folder)["input_path"])
     earlier = file_of(run, workspace.folder)
     return source.samefile(earlier) if source and earlier else not (source or run["input_file"])
 

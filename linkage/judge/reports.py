@@ -30,7 +30,7 @@ _PLAIN_AUTHOR = re.compile(r"([A-Z][a-z]+),? ([A-Z])(?:[A-Z. -]{0,5}|[a-z]+(?: [
 _A_TRIAL = re.compile(r"(?i)randomi|double.blind|trial")
 _CAPITALS = re.compile(r"\b[A-Z][A-Za-z]*[A-Z]{2}[\w-]*")
 # The value of each feature from which it is named as an agreement.
-_AGREES_FROM = {"authors": 1, "title": 0.4, "name": 0.5, "size": 1}
+_AGREES_FROM = {"authors": 1, "title": 0.4, "name": 0.5}
 
 
 @dataclass(frozen=True)
@@ -108,8 +108,8 @@ class Reports:
         paired = {*first.tolist(), *second.tolist()}
         texts = [paper.abstract[:LONGEST_ABSTRACT] * (at in paired) for at, paper in enumerate(self._papers)]
         sizes = _matrix([[size for size in people_counted(text) if size >= _FEWEST_PEOPLE] for text in texts])
-        yield "size", (size := np.minimum(_dots(sizes, first, second), 1))
-        yield "other_sizes", (sizes.sum(1)[first] > 0) & (sizes.sum(1)[second] > 0) & (size == 0)
+        has_size = sizes.sum(1) > 0
+        yield "other_sizes", has_size[first] & has_size[second] & (_dots(sizes, first, second) == 0)
 
 
 def _byline(cell: str) -> list[str]:

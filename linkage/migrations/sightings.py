@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from linkage.decisions.following import Look, RowFinder, Sighting, plain_cell
 
-LATER_COLUMNS = ("last_seen", "sheet", "spot_check", "pair", "discrepancy")
+LATER_COLUMNS = ("last_seen", "sheet", "spot_check", "pair", "detail")
 
 
 def first_sighting(cells: Mapping[str, str], finder: RowFinder | None) -> str:

@@ -64,7 +64,7 @@ def _upgrade_registry(workspace: Workspace) -> None:
         return
     with suppress(DamagedFileError), noticing_damage(workspace.registry), workspace.lock("registry", wait=True):
         with suppress(duckdb.BinderException), read_only(workspace.registry) as connection:
-            if not value(connection, "SELECT count(*) FROM studies WHERE places IS NULL"):
+            if not value(connection, "SELECT count(*) FROM (SELECT registered_on FROM studies WHERE places IS NULL)"):
                 return
         with new_database(workspace.registry, is_copy=True) as (draft, _):
             draft.execute(sql("migrations/registry"))

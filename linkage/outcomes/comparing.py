@@ -1,78 +1,84 @@
-"""`outcomes compare`: a verdict for each row of a table of registered and reported outcomes."""
+"""A verdict on a case, and `outcomes compare`, which gives one to each row of a table."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from linkage.documents.outcome_lists import Listed, outcomes_in_cell
-from linkage.documents.outcome_parts import take_apart
+from linkage.documents.outcome_lists import outcomes_in_cell
 from linkage.errors import InputError
-from linkage.outcomes.audit import Finding, audit
-from linkage.outcomes.extraction import outcomes_in_prose
+from linkage.outcomes.audit import Finding, Pairing, aligned, findings_on
+from linkage.outcomes.case import Case, case_of
 from linkage.outcomes.pair_files import ColumnFile
-from linkage.outcomes.presence import Comparer, Presence
-from linkage.outcomes.verdict import OutcomeVerdict, verdict_on
+from linkage.outcomes.presence import Comparer, Likeness, Presence
+from linkage.outcomes.switching import Odds, Situation, shipped_odds, sides_of, signs_of
+from linkage.outcomes.verdict import OutcomeVerdict, Switching, in_sum, verdict_on
 from linkage.progress import in_batches
+from linkage.readers.papers import text_of_paper
 from linkage.text.normalise import clean
 
 _COLUMNS = ("registered_primary", "registered_secondary", "paper_text", "primary_outcomes", "secondary_outcomes")
-_ADDED = ("reported_primary", "verdict", "changes", "reason")
-_LONGEST_CONTEXT = 4_000
-_TWO_NAMES = re.compile(r"([\w-]+(?: [\w-]+)?) and ([\w-]+(?: [\w-]+){0,2})")
-_IS_ADJECTIVE = re.compile(r"\S+(?:ic|all?|-free)")
-_ONE_THING = re.compile(r"(?i)composite|combined|scale|score|index|questionnaire|inventory|tolerab|symptoms| of ")
+_SURELY_PRESENT = 0.03
+_ADDED = ("reported_primary", "verdict", "changes", "reason", "primary_quote", "chance")
 
 
-class Case(NamedTuple):
-    """`context` is text that may define abbreviations."""
-
-    mine: list[Listed]
-    registered: list[Listed]
-    context: str
+class Judged(NamedTuple):
+    pairs: Pairing
+    findings: list[Finding]
+    verdict: OutcomeVerdict
 
 
-def case_of(listed: Sequence[Listed], prose: str, registered: list[Listed], registry_prose: str = "") -> Case:
-    """Outcomes that are listed count before those that prose announces."""
-    described = " ".join(f"{one.outcome.text}. {one.description}." for one in registered if one.role == "primary")
-    context = ". ".join(text[:_LONGEST_CONTEXT] for text in (prose, registry_prose, described))
-    return Case(list(listed) or outcomes_in_prose(prose), [part for one in registered for part in _apart(one)], context)
+def judge(case: Case, comparer: Comparer) -> Judged:
+    return judged(case, comparer.likeness(case.mine, case.registered, case.context), Presence.shipped(), shipped_odds())
 
 
-def _apart(listed: Listed) -> list[Listed]:
-    """ "Anxiety and depression" is two outcomes, and a paper may drop one. The first may lack their common ending."""
-    outcome = listed.outcome
-    found = _TWO_NAMES.fullmatch(outcome.timeless)
-    if not found or listed.role != "primary" or _ONE_THING.search(outcome.text):
-        return [listed]
-    ending = found[2].partition(" ")[2] if _IS_ADJECTIVE.fullmatch(found[1]) else ""
-    names = f"{found[1]} {ending}".strip(), found[2]
-    return [listed._replace(outcome=take_apart(name, outcome.time_frame)) for name in names]
+def judged(case: Case, likeness: Likeness, presence: Presence, models: Mapping[Situation, Odds]) -> Judged:
+    pairs, findings = compared(case, likeness, presence)
+    odds = models[Situation.of(case)]
+    chance = odds.chance(signs_of(case, likeness, presence, findings))
+    # A change is likely, so the outcome that is least surely present is taken to be the one.
+    if chance >= odds.major_from and in_sum(findings)[0] != Switching.MAJOR and (sides := sides_of(case, likeness)):
+        weakest = max(presence.absence(rows).max() for rows in sides)
+        pairs, findings = compared(case, likeness, replace(presence, absent_from=max(weakest, _SURELY_PRESENT)))
+    return Judged(pairs, findings, verdict_on(case, findings, chance, odds.major_from))
 
 
-def judge(case: Case, comparer: Comparer, presence: Presence | None = None) -> tuple[list[Finding], OutcomeVerdict]:
-    mine, registered, _ = case
-    likeness = comparer.likeness(*case)
-    findings = audit(mine, registered, likeness, presence or Presence.shipped()) if mine and registered else []
-    return findings, verdict_on(mine, registered, findings)
+def compared(case: Case, likeness: Likeness, presence: Presence) -> tuple[Pairing, list[Finding]]:
+    if not (case.mine and case.registered):
+        return [], []
+    pairs = aligned(case.mine, case.registered, likeness, presence)
+    return pairs, findings_on(case.mine, case.registered, pairs, likeness.score)
 
 
 class CaseFile(ColumnFile):
     def __init__(self, path: Path, encoding: str = "utf-8") -> None:
-        super().__init__(path, _COLUMNS, encoding)
+        super().__init__(path, (*_COLUMNS, "paper_file"), encoding)
         self.column("registered_primary")
-        if not (self.has("paper_text") or self.has("primary_outcomes")):
-            raise InputError(f"{path} needs a column paper_text, or a column primary_outcomes.")
+        if not any(map(self.has, ("paper_text", "paper_file", "primary_outcomes"))):
+            raise InputError(f"{path} needs a column paper_text, paper_file or primary_outcomes.")
+        self._encoding = encoding
+
+    def papers(self) -> list[Path | None]:
+        return [self._path.parent / name if name else None for name in self._cells("paper_file")]
 
     def cases(self) -> list[Case]:
-        columns = (self.column(name) if self.has(name) else [""] * len(self) for name in _COLUMNS)
-        return [_case(*map(clean, cells)) for cells in zip(*columns, strict=True)]
+        """Every file is read before any model is loaded, so that a wrong name shows at once."""
+        columns = {name: list(map(clean, self._cells(name))) for name in _COLUMNS}
+        for at, file in enumerate(self.papers()):
+            columns["paper_text"][at] = (
+                clean(text_of_paper(file, self._encoding)) if file else columns["paper_text"][at]
+            )
+        return [_case(*cells) for cells in zip(*columns.values(), strict=True)]
 
     def with_verdicts(self, comparer: Comparer) -> pl.DataFrame:
-        verdicts = [judge(case, comparer)[1] for (case,) in in_batches("Comparing outcomes", self.cases(), 1)]
-        return self.with_columns(*(pl.Series(n, [getattr(one, n) for one in verdicts], pl.String) for n in _ADDED))
+        verdicts = [judge(case, comparer).verdict for (case,) in in_batches("Comparing outcomes", self.cases(), 1)]
+        types = dict.fromkeys(_ADDED, pl.String) | {"chance": pl.Float64}
+        return self.with_columns(*(pl.Series(n, [getattr(one, n) for one in verdicts], types[n]) for n in _ADDED))
+
+    def _cells(self, name: str) -> list[str]:
+        return self.column(name) if self.has(name) else [""] * len(self)
 
 
 def _case(registered_primary: str, registered_secondary: str, prose: str, primary: str, secondary: str) -> Case:

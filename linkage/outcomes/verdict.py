@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from linkage.documents.outcome_lists import Listed
 from linkage.outcomes.audit import Finding, FindingKind
+from linkage.outcomes.case import Case
 
 _MAJOR = (FindingKind.NEW, FindingKind.OMITTED, FindingKind.PROMOTED, FindingKind.DEMOTED)
 _MINOR = (FindingKind.TIME_FRAME_CHANGED, FindingKind.TOOL_CHANGED, FindingKind.METRIC_CHANGED)
@@ -19,26 +20,49 @@ class Switching(StrEnum):
 
 
 class OutcomeVerdict(NamedTuple):
+    """`chance` is that of a major change."""
+
     reported_primary: str | None
     registered_primary: str | None
     verdict: Switching
     changes: str | None
     reason: str
+    primary_quote: str | None = None
+    chance: float | None = None
 
 
-def verdict_on(mine: Sequence[Listed], registered: Sequence[Listed], findings: Sequence[Finding]) -> OutcomeVerdict:
-    texts = primary_in_words(mine), primary_in_words(registered)
-    if not all(texts):
-        side = "This copy of the registration has" if texts[0] else "The record or paper names"
-        return OutcomeVerdict(*texts, Switching.UNCLEAR, None, f"{side} no primary outcome.")
+def verdict_on(case: Case, findings: Sequence[Finding], chance: float, major_from: float) -> OutcomeVerdict:
+    """A false `major` accuses real authors, so it takes both a finding and a high chance."""
+    reported, registered, quotes = (
+        primary_in_words(case.mine),
+        primary_in_words(case.registered),
+        " || ".join(case.quotes),
+    )
+    unclear = OutcomeVerdict(reported, registered, Switching.UNCLEAR, None, "", quotes or None, round(chance, 3))
+    if not registered:
+        return unclear._replace(reason="This copy of the registration has no primary outcome.", chance=None)
+    if not reported:
+        unread = "No outcome could be picked out of the quoted sentence. Compare it with the registered ones."
+        return unclear._replace(reason=unread if quotes else "The record or paper names no primary outcome.")
+    verdict, changes, reason = in_sum(findings)
+    if verdict == Switching.MAJOR and chance < major_from:
+        return unclear._replace(changes=changes, reason=f"Check whether this is so, or only other wording. {reason}")
+    if verdict != Switching.MAJOR and chance >= major_from:
+        doubt = "Each outcome has a partner, but their words or their number differ much. Check that none came or went."
+        return unclear._replace(changes=changes, reason=doubt)
+    return unclear._replace(verdict=verdict, changes=changes, reason=reason)
+
+
+def in_sum(findings: Sequence[Finding]) -> tuple[Switching, str | None, str]:
+    """The verdict, the kinds of change and the reason, if the findings are right."""
     changed = [
         one for one in findings if "primary" in (one.record_role, one.registry_role) and one.kind in _MAJOR + _MINOR
     ]
     kinds = [kind for kind in _MAJOR + _MINOR if any(one.kind == kind for one in changed)]
     if not kinds:
-        return OutcomeVerdict(*texts, Switching.NONE, None, "The primary outcomes are the registered ones.")
+        return Switching.NONE, None, "The primary outcomes are the registered ones."
     reason = " ".join(dict.fromkeys(map(_in_words, sorted(changed, key=lambda one: one.kind not in _MAJOR))))
-    return OutcomeVerdict(*texts, Switching.MAJOR if kinds[0] in _MAJOR else Switching.MINOR, ",".join(kinds), reason)
+    return Switching.MAJOR if kinds[0] in _MAJOR else Switching.MINOR, ",".join(kinds), reason
 
 
 def primary_in_words(outcomes: Sequence[Listed]) -> str | None:

@@ -100,7 +100,7 @@ def corrected_list(workspace: Workspace, list_name: str | None) -> CorrectedList
         findings = _carried_over(list(zip(matched, findings, strict=True)), listing.records, file)
     else:
         listing = RecordList(matched, run["headers"], {}, "", Shape(**run["shape"]))
-        if run["input_path"]:
+        if run["input_path"] and not Path(run["input_path"]).is_dir():
             log.warning("%s has gone, so the list is written as it was matched.", run["input_path"])
     shape, table = listing.shape, listing.table
     sources = table.rows if table else [Row(r.line, list(r.cells.values()), r.raw_text, r.problem) for r in matched]

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from linkage.documents.record import WHOLE_TEXT
 from linkage.errors import InputError
 from linkage.outputs.destinations import Destination
 from linkage.results.store import Results
@@ -32,6 +33,8 @@ def links_frame(results: Results, list_name: str) -> pl.DataFrame:
     taken = {name.lower() for name in frame.columns}
     own = []
     for at, header in enumerate(run["headers"]):
+        if header == WHOLE_TEXT:
+            continue
         name = header
         while name.lower() in taken or (name != header and name.lower() in map(str.lower, run["headers"])):
             name = f"input_{name}"

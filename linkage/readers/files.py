@@ -1,4 +1,4 @@
-"""From a file of any format, or a polars frame, to a table."""
+"""From a file of any format, a folder of papers or a polars frame, to a table."""
 
 import pkgutil
 from functools import cache
@@ -12,6 +12,7 @@ from linkage.readers import formats
 from linkage.readers.formats.format import Format, Source, check_size
 from linkage.readers.formats.parquet import read_columnar
 from linkage.readers.formats.unread import refuse_binary
+from linkage.readers.papers import read_folder
 from linkage.readers.tables.rows import HeaderTest
 from linkage.readers.tables.table import Table, make_table
 
@@ -26,6 +27,8 @@ def read_table(
 ) -> Table:
     if isinstance(source, pl.DataFrame):
         return make_table(read_columnar(source), test)
+    if source.is_dir():
+        return make_table(read_folder(source, encoding), test)
     if not source.is_file():
         raise InputError(f"There is no file at {source}.")
     check_size(source, source.stat().st_size)

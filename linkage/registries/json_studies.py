@@ -96,6 +96,7 @@ def _rows(*modules: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
             "enrollment": design.get("enrollmentInfo", {}).get("count"),
             "start_date": _last_day(status.get("startDateStruct", {}).get("date")),
             "completion_date": _last_day(status.get("completionDateStruct", {}).get("date")),
+            "study_first_submitted_date": status.get("studyFirstSubmitDate"),
             "updated_at": status.get("lastUpdatePostDateStruct", {}).get("date"),
         },
     )

@@ -26,6 +26,7 @@ TABLES = {
             "phase",
             "start_date",
             "completion_date",
+            "study_first_submitted_date",
             "enrollment",
             "source",
             "updated_at",

@@ -79,7 +79,7 @@ def of_study(study: Document) -> Row:
 
 
 def of_decision(decision: Decision, owner: Record | None) -> Row:
-    copied = _fields(decision, "list_name action nct_id decided_by decided_at note title discrepancy")
+    copied = _fields(decision, "list_name action nct_id decided_by decided_at note title detail")
     copied |= _fields(decision, "reference declared_nct_id fingerprint cells_digest last_seen sheet spot_check pair")
     copied |= {"former_record_id": decision.record_id, "former_record_key": decision.record_key}
     return copied | {"record_key": owner and owner.key, "record_id": owner and owner.record_id}

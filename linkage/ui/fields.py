@@ -2,6 +2,7 @@
 
 from linkage.documents.document import Document, Kind
 from linkage.documents.record import Record
+from linkage.text.abstracts import LONGEST_ABSTRACT
 from linkage.text.normalise import one_line
 
 _LONGEST = 400
@@ -13,6 +14,8 @@ DESCRIBING = ("Title", "Short title", "Acronym", "Conditions", "Interventions")
 def fields_beside(first: Document, second: Document) -> list[tuple[str, str, str]]:
     """Each field's name and its two values, where either document has one."""
     mine, theirs = _fields(first), _fields(second)
+    if mine["Abstract"] and not theirs["Abstract"]:
+        theirs |= {"Abstract": theirs["Summary"], "Summary": ""}
     return [(name, mine[name], theirs[name]) for name in mine if mine[name] or theirs[name]]
 
 
@@ -37,8 +40,9 @@ def _fields(document: Document) -> dict[str, str]:
         "Authors": "; ".join(document.investigators) * (document.kind == Kind.PAPER),
         "Published": document.published,
         "Primary outcomes": document.primary_outcomes,
-        "Summary": document.prose,
+        "Summary": document.summary,
     }
     texts = {name: one_line(str(fact or "")) for name, fact in facts.items()}
     shortened = {name: text[:_LONGEST] + "…" * (len(text) > _LONGEST) for name, text in texts.items()}
-    return {"Title": title, "Short title": document.short_title * (document.short_title != title)} | shortened
+    titles = {"Title": title, "Short title": document.short_title * (document.short_title != title)}
+    return titles | {"Abstract": one_line(document.abstract)[:LONGEST_ABSTRACT]} | shortened

@@ -19,10 +19,11 @@ from linkage.registries.reader import Registry
 from linkage.search.lexical import LexicalSearch
 from linkage.text.normalise import clean, fold
 from scripts.measuring.benchmark_lists import is_for_testing
+from scripts.measuring.row_examples import row_examples
 from scripts.measuring.word_changes import WordChanges, changed
 
 _FROZEN_SHARE = 1 / 3
-_NEIGHBOURS = 12
+_NEIGHBOURS, _STUDIES_FOR_EACH_ROW = 12, 6
 # Titles this alike teach nothing as a true pair, and as a false one may be the same trial registered twice.
 _NEARLY_IDENTICAL, _IDENTICAL = 92, 97
 # A study that plain word search already tells from its neighbours is kept only this often.
@@ -49,7 +50,11 @@ def train_reranker(
     examples = study_examples(registry, studies, excluded)
     if not examples:
         raise InputError("The registry has no studies with two different titles and enough neighbours to learn from.")
-    save_adapter(fine_tune(base, examples, device=device, frozen_share=_FROZEN_SHARE), base, output)
+    # The rows come among the later half of the titles, so that the model ends fresh on both.
+    half = len(examples) // 2
+    later = examples[half:] + row_examples(registry, studies // _STUDIES_FOR_EACH_ROW, excluded)
+    random.Random(0).shuffle(later)
+    save_adapter(fine_tune(base, examples[:half] + later, device=device, frozen_share=_FROZEN_SHARE), base, output)
     return len(examples)
 
 

@@ -1,29 +1,38 @@
-"""Fits the model of whether an outcome is present, and measures the verdicts out of fold for docs/outcomes.md."""
+"""Fits the models of a missing outcome and of a major change, and measures the verdicts out of fold."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 import numpy as np
+import polars as pl
 from scipy.optimize import minimize
 from scipy.special import log_expit
+from sklearn.metrics import roc_auc_score
 
 from linkage.evaluation.metrics import share
-from linkage.outcomes.audit import audit
-from linkage.outcomes.comparing import Case, CaseFile
-from linkage.outcomes.presence import FEATURES, Comparer, Likeness, Presence, features
-from linkage.outcomes.verdict import OutcomeVerdict, verdict_on
+from linkage.outcomes.case import Case
+from linkage.outcomes.comparing import CaseFile, compared, judged
+from linkage.outcomes.presence import FEATURES, Comparer, Likeness, Presence
+from linkage.outcomes.switching import OVERLAP, Odds, Situation, sides_of, signs_of
+from linkage.outcomes.verdict import OutcomeVerdict
 from linkage.settings import Models
 from linkage.storage.files import write_json
 from linkage.text.normalise import digest_number
+from linkage.weights import OUTCOME_PRESENCE, OUTCOME_SWITCHING
 from scripts.measuring.accuracy_tables import markdown, with_tables
 
 _FILES = ("switching.csv", "registry_versions.csv")
 _FOLDS = 5
-_PENALTY = 0.05
+_PENALTY, _FREEDOM = 0.05, 3
+# In log-likelihood.
+_LEAST_GAIN = 2
+# The share of `major` verdicts that must be right on the trials that are learnt from. A paper's accuses people.
+_RIGHT = {Situation.LISTED: 0.55, Situation.ANNOUNCED: 0.62}
+_HIGHEST_CUT = 0.6
 # The raters' codes for a reported primary outcome that was not a registered one, and for the reverse.
 _ABSENT = ("new_primary|primary_from_secondary", "primary_omitted|primary_to_secondary")
 
@@ -38,18 +47,8 @@ class Trial(NamedTuple):
 
     def sides(self) -> list[tuple[np.ndarray, bool]]:
         """Each side's primary outcomes against the other's, and whether the raters found one of them absent."""
-        mine, registered, _ = self.case
-        own, theirs = ([at for at, one in enumerate(side) if one.role == "primary"] for side in (mine, registered))
-        if not (own and theirs):
-            return []
-        rows = features(self.likeness, mine, registered, theirs)[own]
-        turned = features(self.likeness.turned(), registered, mine, own)[theirs]
-        return [(one, bool(re.search(codes, self.codes))) for one, codes in zip((rows, turned), _ABSENT, strict=True)]
-
-    def judged(self, presence: Presence) -> OutcomeVerdict:
-        mine, registered, _ = self.case
-        findings = audit(mine, registered, self.likeness, presence) if mine and registered else []
-        return verdict_on(mine, registered, findings)
+        sides = zip(sides_of(self.case, self.likeness), _ABSENT, strict=False)
+        return [(one, bool(re.search(codes, self.codes))) for one, codes in sides]
 
 
 def read_trials(folder: Path, comparer: Comparer) -> list[Trial]:
@@ -59,7 +58,7 @@ def read_trials(folder: Path, comparer: Comparer) -> list[Trial]:
         for case, trial_id, *labels in zip(
             file.cases(), *map(file.column, ("trial_id", "verdict", "changes")), strict=True
         ):
-            trials.append(Trial(name, digest_number(trial_id) % _FOLDS, case, comparer.likeness(*case), *labels))
+            trials.append(Trial(name, digest_number(trial_id) % _FOLDS, case, comparer.likeness(*case[:3]), *labels))
     return trials
 
 
@@ -84,15 +83,76 @@ def fit(trials: Sequence[Trial]) -> Presence:
     return replace(presence, absent_from=round(float(cuts[np.argmax(f1)]), 2))
 
 
+def fit_odds(trials: Sequence[Trial], presence: Presence, *, overlap_alone: bool = False) -> dict[Situation, Odds]:
+    models = {}
+    for situation in Situation:
+        own = [one for one in trials if Situation.of(one.case) == situation]
+        found = [compared(one.case, one.likeness, presence)[1] for one in own]
+        signs = pl.DataFrame([signs_of(one.case, one.likeness, presence, f) for one, f in zip(own, found, strict=True)])
+        is_major = np.array([one.verdict == "major" for one in own])
+        odds = _with_best_signs(signs.cast(pl.Float64).select(OVERLAP if overlap_alone else pl.all()), is_major)
+        chances = np.array([odds.chance(row) for row in signs.iter_rows(named=True)])
+        models[situation] = replace(odds, major_from=_cut_off(chances, is_major, _RIGHT.get(situation, 1)))
+    return models
+
+
+def _with_best_signs(signs: pl.DataFrame, is_major: np.ndarray) -> Odds:
+    """From the overlap of stems on, the best sign is added for as long as it earns its place."""
+
+    def fitted(names: list[str]) -> tuple[float, Odds]:
+        rows = signs[names].to_numpy()
+
+        def loss(weights: np.ndarray) -> float:
+            scores = rows @ weights[1:] + weights[0]
+            return float(
+                weights[1:] @ weights[1:] / (2 * _FREEDOM) - log_expit(np.where(is_major, scores, -scores)).sum()
+            )
+
+        # With so few major changes, only common sense keeps a weight's sign right.
+        bounds = [
+            (None, 0) if name.endswith("found") else (None, None) if name == "registered" else (0, None)
+            for name in names
+        ]
+        best = minimize(loss, np.zeros(len(names) + 1), bounds=[(None, None), *bounds])
+        intercept, *weights = best.x.round(3).tolist()
+        return best.fun, Odds(dict(zip(names, weights, strict=True)), intercept, 1)
+
+    loss, odds = fitted(list(OVERLAP))
+    while others := [fitted([*odds.weights, name]) for name in signs.columns if name not in odds.weights]:
+        if (best := min(others, key=lambda one: one[0]))[0] > loss - _LEAST_GAIN:
+            break
+        loss, odds = best
+    return odds
+
+
+def _cut_off(chances: np.ndarray, is_major: np.ndarray, right: float) -> float:
+    """The lowest at which enough of the calls are right."""
+    cuts = (
+        cut
+        for cut in np.arange(0.15, _HIGHEST_CUT, 0.01)
+        if is_major[chances >= cut].sum() >= right * max(1, (chances >= cut).sum())
+    )
+    return round(float(next(cuts, _HIGHEST_CUT)), 2)
+
+
 def table(trials: Sequence[Trial]) -> str:
-    models = {fold: fit([one for one in trials if one.fold != fold]) for fold in range(_FOLDS)}
-    judged = [(one, one.judged(models[one.fold])) for one in trials]
-    columns = {f"`{name}`": [two for two in judged if two[0].file == name] for name in _FILES}
-    columns["`switching.csv`, without `unclear`"] = [
-        two for two in columns["`switching.csv`"] if two[1].verdict != "unclear"
+    columns: dict[str, list[tuple[Trial, OutcomeVerdict]]] = {f"`{name}`": [] for name in _FILES}
+    by_overlap: dict[str, list[tuple[Trial, OutcomeVerdict]]] = {name: [] for name in columns}
+    for fold in range(_FOLDS):
+        presence = fit(others := [one for one in trials if one.fold != fold])
+        for found, is_plain in ((columns, False), (by_overlap, True)):
+            models = fit_odds(others, presence, overlap_alone=is_plain)
+            for one in (one for one in trials if one.fold == fold):
+                found[f"`{one.file}`"].append((one, judged(one.case, one.likeness, presence, models).verdict))
+    figures = [
+        _figures(rows) | {"The same by overlap of stems alone": _area(by_overlap[name])}
+        for name, rows in columns.items()
     ]
-    figures = [_figures(rows) for rows in columns.values()]
     return markdown(["", *columns], ([name, *(one[name] for one in figures)] for name in figures[0]))
+
+
+def _area(rows: Sequence[tuple[Trial, OutcomeVerdict]]) -> str:
+    return f"{roc_auc_score([one.verdict == 'major' for one, _ in rows], [found.chance or 0 for _, found in rows]):.3f}"
 
 
 def _figures(rows: Sequence[tuple[Trial, OutcomeVerdict]]) -> dict[str, object]:
@@ -112,12 +172,16 @@ def _figures(rows: Sequence[tuple[Trial, OutcomeVerdict]]) -> dict[str, object]:
         "Called `none`, but major": share([one.verdict == "major" for one, found in rows if found.verdict == "none"]),
         "Changed time frames that are found": share([is_retimed(f) for one, f in rows if "change_timing" in one.codes]),
         "Called `time_frame_changed`, and rightly": share(["timing" in one.codes for one, f in rows if is_retimed(f)]),
+        "Major changes that are called `major` or `unclear`": share(
+            [found.verdict in ("major", "unclear") for one, found in rows if one.verdict == "major"]
+        ),
+        "Area under the ROC curve of `chance`": _area(rows),
     }
 
 
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
-@click.option("--output", type=click.Path(path_type=Path), help="Write the model, fitted to every trial, here.")
+@click.option("--output", type=click.Path(path_type=Path), help="A folder for the models, fitted to every trial.")
 @click.option("--page", type=click.Path(exists=True, path_type=Path), help="Write the figures into this page.")
 @click.option("--cache", type=click.Path(path_type=Path), help="A file in which to keep the transformers' scores.")
 def main(folder: Path, output: Path | None, page: Path | None, cache: Path | None) -> None:
@@ -125,7 +189,8 @@ def main(folder: Path, output: Path | None, page: Path | None, cache: Path | Non
     trials = read_trials(folder, Comparer.of(Models(), cache))
     click.echo(figures := table(trials))
     if output:
-        write_json(output, asdict(fit(trials)))
+        write_json(output / OUTCOME_PRESENCE.name, presence := fit(trials))
+        write_json(output / OUTCOME_SWITCHING.name, fit_odds(trials, presence))
     if page:
         page.write_text(with_tables(page.read_text("utf-8"), {"switching": figures}), "utf-8")
 

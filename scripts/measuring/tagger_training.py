@@ -13,9 +13,10 @@ import click
 import polars as pl
 import pycrfsuite
 
-from linkage.outcomes.extraction import announces, sentence_spans
+from linkage.outcomes.extraction import announces
 from linkage.outcomes.tagging import TOKEN, Tagger, features_of
 from linkage.storage.files import write_json
+from linkage.text.sections import sentence_spans
 from scripts.measuring.benchmark_lists import is_for_testing
 
 _SETTINGS = {"c1": 0.05, "c2": 1.0, "max_iterations": 150, "feature.possible_states": True}
@@ -27,7 +28,14 @@ _RESULTS = """met; not met; reached by 41 patients; achieved in 62 % of particip
     observed in 12 patients and 19 controls; significantly lower with treatment than with placebo; not different
     between the groups; higher in the intervention arm; comparable; available for 204 women; analysed by intention to
     treat; assessed by blinded staff; significantly improved; more frequent in the control group"""
-_SHORT_OUTCOMES, _MOST_WORDS = 300, 8
+# Other frames that abstracts use, with an underscore for the outcome.
+_FRAMES = """_ , the primary end point , was lower with treatment than with placebo; _ , the primary outcome ,
+    occurred in 12 patients; Median _ ( the primary endpoint ) was 9 months; The groups did not differ regarding the
+    primary outcome of _; There was no difference in the primary end point of _ between the groups; The primary
+    outcome of _ occurred in 40 participants; _ was the primary outcome; _ served as the primary outcome; _ was
+    defined as the primary endpoint; We measured _ as the primary outcome; The primary outcome , _ , was higher in the
+    intervention arm; The primary endpoint ( _ ) was met; At 12 weeks , _ , our primary outcome , had improved"""
+_SHORT_OUTCOMES, _MOST_WORDS, _OUTCOMES_IN_A_FRAME = 300, 8, 25
 
 
 class Sentence(NamedTuple):
@@ -59,7 +67,13 @@ def terse_sentences(sentences: Sequence[Sentence]) -> list[Sentence]:
     made += [
         (opening, result.split(), 0) for opening in openings if opening[-1] == "was" for result in _RESULTS.split(";")
     ]
-    return [Sentence("", True, [*a, *b, "."], [0] * len(a) + [tag] * len(b) + [0]) for a, b, tag in made]
+    framed: list[tuple[list[str], list[str], int, list[str]]] = [(a, b, tag, []) for a, b, tag in made]
+    for before, _, after in (frame.partition("_") for frame in _FRAMES.split(";")):
+        framed += [(before.split(), words, 1, after.split()) for words in chance.choices(short, k=_OUTCOMES_IN_A_FRAME)]
+    return [
+        Sentence("", True, [*a, *b, *c, "."], [0] * len(a) + [tag] * len(b) + [0] * len(c) + [0])
+        for a, b, tag, c in framed
+    ]
 
 
 def fit(sentences: Sequence[Sentence]) -> Tagger:

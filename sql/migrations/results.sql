@@ -38,6 +38,9 @@ UPDATE store.groups SET publication_group = 'P-' || left(md5(list_name || record
 WHERE publication_group IS NULL;
 UPDATE store.doubts SET question = 'trial' WHERE question IS NULL;
 
+UPDATE store.outcome_findings SET registration = nct_id WHERE registration IS NULL;
+UPDATE store.outcome_verdicts SET registration = nct_id WHERE registration IS NULL;
+
 -- Format 1 copied only part of a decision. The rest is taken from its row.
 UPDATE store.decisions d SET
     former_record_id = coalesce(former_record_id, record_id, ''),
@@ -50,4 +53,4 @@ UPDATE store.decisions d SET
     ), ''),
     cells_digest = coalesce(cells_digest, md5(coalesce(record_key, title))), last_seen = coalesce(last_seen, ''),
     sheet = coalesce(sheet, ''), spot_check = coalesce(spot_check, ''), pair = coalesce(pair, ''),
-    discrepancy = coalesce(discrepancy, '');
+    detail = coalesce(detail, '');

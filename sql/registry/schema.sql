@@ -1,6 +1,7 @@
 CREATE TABLE studies (
     nct_id VARCHAR NOT NULL, brief_title VARCHAR, official_title VARCHAR, acronym VARCHAR,
     study_type VARCHAR, status VARCHAR, phase VARCHAR, start_date DATE, completion_date DATE, enrollment INTEGER,
+    registered_on DATE,
     source VARCHAR, sponsor VARCHAR, collaborators VARCHAR[], officials VARCHAR[], sites VARCHAR[],
     identifiers VARCHAR[], retired_ids VARCHAR[], publications VARCHAR[],
     conditions VARCHAR[], keywords VARCHAR[], interventions VARCHAR[],

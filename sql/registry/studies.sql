@@ -80,6 +80,7 @@ study AS (
             ELSE replace(replace(constant(phase), 'PHASE_', 'PHASE'), '_PHASE2', '/PHASE2').replace('_PHASE3', '/PHASE3')
         END AS phase,
         try_cast(start_date AS DATE) AS start_date, try_cast(completion_date AS DATE) AS completion_date,
+        try_cast(study_first_submitted_date AS DATE) AS registered_on,
         try_cast(enrollment AS INTEGER) AS enrollment, line(source) AS source,
         sponsor, summary, criteria, sex, youngest_years, oldest_years,
         coalesce(COLUMNS([

@@ -92,13 +92,16 @@ CREATE TABLE store.changes (
 
 CREATE TABLE store.outcome_findings (
     list_name VARCHAR, record_key VARCHAR, nct_id VARCHAR, kind VARCHAR, record_role VARCHAR, record_outcome VARCHAR,
-    registry_role VARCHAR, registry_outcome VARCHAR, registry_time_frame VARCHAR, score DOUBLE, registry_date DATE
+    registry_role VARCHAR, registry_outcome VARCHAR, registry_time_frame VARCHAR, score DOUBLE, registry_date DATE,
+    registration VARCHAR
 );
 
+-- `registration` is the number of what the record was audited against. If that is a row, it has a list and a key.
 CREATE TABLE store.outcome_verdicts (
     list_name VARCHAR, record_key VARCHAR, nct_id VARCHAR, reported_primary VARCHAR, registered_primary VARCHAR,
     verdict VARCHAR, changes VARCHAR, reason VARCHAR, registration_verdict VARCHAR, registration_change VARCHAR,
-    registry_date DATE
+    registry_date DATE, registration VARCHAR, registration_list VARCHAR, registration_key VARCHAR, registered_on DATE,
+    started_on DATE, chance DOUBLE, primary_quote VARCHAR, alignment VARCHAR
 );
 
 -- Each version of a linked study's primary outcomes, in the order of `first_seen` and then of `number`.
@@ -112,5 +115,5 @@ CREATE TABLE store.decisions (
     note VARCHAR, title VARCHAR, record_key VARCHAR,
     reference VARCHAR, former_record_id VARCHAR, former_record_key VARCHAR, declared_nct_id VARCHAR,
     fingerprint VARCHAR, cells_digest VARCHAR, last_seen VARCHAR, sheet VARCHAR, spot_check VARCHAR, pair VARCHAR,
-    discrepancy VARCHAR
+    detail VARCHAR
 );

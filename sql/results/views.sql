@@ -51,7 +51,7 @@ FROM store.institution;
 CREATE VIEW store.disagreements AS
 SELECT d.*, r.record_id, r.row_number, r.title, r.department, a.decided_by, a.decided_at, a.note
 FROM store.discrepancies d JOIN store.records r USING (list_name, record_key)
-LEFT JOIN store.decisions a ON (a.list_name, a.record_key, a.nct_id, a.discrepancy) = (d.list_name, d.record_key, d.nct_id, d.mark)
+LEFT JOIN store.decisions a ON (a.list_name, a.record_key, a.nct_id, a.detail) = (d.list_name, d.record_key, d.nct_id, d.mark)
 QUALIFY row_number() OVER (PARTITION BY d.list_name, d.record_key, d.field ORDER BY a.decided_at DESC) = 1;
 
 CREATE VIEW discrepancies AS
@@ -148,22 +148,76 @@ JOIN (SELECT run_id, started_at, max(run_id) OVER (PARTITION BY list_name) AS la
     ON run.run_id = c.run_id
 ORDER BY c.run_id, c.kind, c.record_id;
 
--- A finding lapses when its record is no longer linked to the study that was audited.
+-- An audit lapses when its record is no longer linked to that study, or grouped with that registration.
+CREATE VIEW store.audits AS
+SELECT o.* FROM store.outcome_verdicts o JOIN store.grouped g USING (list_name, record_key)
+LEFT JOIN store.groups other ON (other.list_name, other.record_key) = (o.registration_list, o.registration_key)
+WHERE if(o.registration_key IS NULL, o.registration = g.nct_id, other.trial_group = g.trial_group);
+
+-- Each rater's latest blind rating of a paper, and the latest that reconciles them.
+CREATE VIEW store.ratings AS
+WITH rated AS (SELECT * REPLACE (if(action = 'rate', detail, NULL) AS detail) FROM store.decisions WHERE action = 'rate')
+SELECT list_name, record_key, d.decided_by AS rater, d.detail ->> 'verdict' AS verdict,
+    (d.detail ->> 'reconciles')::BOOLEAN AS reconciles, d.decided_at, d.note, d.detail -> 'findings' AS findings
+FROM rated d JOIN store.audits a USING (list_name, record_key) WHERE d.nct_id = a.registration
+QUALIFY row_number() OVER (PARTITION BY list_name, record_key, if(reconciles, '', lower(rater)) ORDER BY d.decided_at DESC) = 1;
+
+CREATE VIEW outcome_ratings AS
+SELECT list_name, r.record_id, r.row_number, rater, verdict, reconciles, left(decided_at, 26)::TIMESTAMP AS decided_at, note
+FROM store.ratings JOIN store.records r USING (list_name, record_key) ORDER BY list_name, r.row_number, decided_at;
+
+-- A pairing that a person has corrected takes the place of the model's.
 CREATE VIEW outcome_findings AS
-SELECT f.list_name, r.record_id, r.row_number, f.* EXCLUDE (list_name, record_key)
-FROM store.outcome_findings f
-JOIN store.records r ON r.list_name = f.list_name AND r.record_key = f.record_key
-JOIN store.verdicts v ON v.list_name = f.list_name AND v.record_key = f.record_key AND v.nct_id = f.nct_id
-ORDER BY f.list_name, r.row_number, f.kind, f.record_outcome, f.registry_outcome;
+WITH corrected AS (
+    SELECT list_name, record_key, from_json(arg_max(findings, decided_at), '[{
+        "kind": "VARCHAR", "record_role": "VARCHAR", "record_outcome": "VARCHAR", "registry_role": "VARCHAR",
+        "registry_outcome": "VARCHAR", "registry_time_frame": "VARCHAR", "score": "DOUBLE"
+    }]') AS findings
+    FROM store.ratings WHERE json_type(findings) = 'ARRAY' GROUP BY ALL
+),
+found AS (
+    SELECT * EXCLUDE (nct_id, registry_date, registration) FROM store.outcome_findings f
+    WHERE kind LIKE 'core%' OR NOT EXISTS (FROM corrected c WHERE (c.list_name, c.record_key) = (f.list_name, f.record_key))
+    UNION ALL BY NAME
+    SELECT list_name, record_key, unnest(findings, recursive := true) FROM corrected
+),
+against AS (
+    SELECT list_name, record_key, nct_id, registry_date, registration FROM store.audits
+    UNION
+    SELECT list_name, record_key, nct_id, registry_date, registration
+    FROM store.outcome_findings SEMI JOIN store.verdicts USING (list_name, record_key, nct_id)
+)
+SELECT list_name, r.record_id, r.row_number, a.nct_id, f.* EXCLUDE (list_name, record_key), a.registry_date, a.registration
+FROM found f JOIN store.records r USING (list_name, record_key) JOIN against a USING (list_name, record_key)
+ORDER BY list_name, r.row_number, f.kind, f.record_outcome, f.registry_outcome;
 
 CREATE VIEW outcome_verdicts AS
-SELECT r.list_name, r.record_id, r.row_number, v.nct_id, r.title, o.reported_primary, o.registered_primary,
-    coalesce(o.verdict, 'unclear') AS verdict, o.changes, coalesce(o.reason, 'Not audited yet.') AS reason,
-    o.registration_verdict, o.registration_change, o.registry_date
-FROM store.records r
-JOIN store.verdicts v ON v.list_name = r.list_name AND v.record_key = r.record_key AND v.nct_id IS NOT NULL
-LEFT JOIN store.outcome_verdicts o ON o.list_name = r.list_name AND o.record_key = r.record_key AND o.nct_id = v.nct_id
-ORDER BY r.list_name, r.row_number;
+WITH rated AS (
+    SELECT list_name, record_key,
+        coalesce(any_value(verdict) FILTER (reconciles), if(count(DISTINCT verdict) = 1, any_value(verdict), NULL)) AS verdict,
+        coalesce(any_value(rater) FILTER (reconciles), string_agg(rater, ' and ' ORDER BY rater)) AS raters,
+        nullif(string_agg(nullif(note, ''), ' ' ORDER BY decided_at), '') AS notes
+    FROM store.ratings GROUP BY ALL
+)
+SELECT list_name, r.record_id, r.row_number, v.nct_id, r.title, o.reported_primary, o.registered_primary,
+    coalesce(p.verdict, if(p.raters IS NULL, o.verdict, NULL), 'unclear') AS verdict,
+    if(p.raters IS NULL OR p.verdict = o.verdict, o.changes, NULL) AS changes,
+    CASE
+        WHEN p.raters IS NULL THEN coalesce(o.reason, 'Not audited yet.')
+        WHEN p.verdict IS NULL THEN p.raters || ' disagree.'
+        ELSE concat_ws(' ', 'Rated by ' || p.raters || '.', p.notes, if(p.verdict = o.verdict, o.reason, NULL))
+    END AS reason,
+    o.registration_verdict, o.registration_change, o.registry_date,
+    o.chance, o.primary_quote, coalesce(o.registration, v.nct_id) AS registration, o.registered_on, o.started_on,
+    o.registered_on > o.started_on AS is_registered_late, o.verdict AS model_verdict, coalesce(p.raters, 'model') AS decided_by,
+    nullif(replace(r.content ->> '$.citation.authors', chr(10), '; '), '') AS authors,
+    (r.content ->> '$.citation.year')::INTEGER AS year,
+    [one FOR one IN g.publications IF one LIKE 'PMID:%'][1][6:] AS pmid,
+    [one FOR one IN g.publications IF one LIKE 'DOI:%'][1][5:] AS doi
+FROM store.records r JOIN store.verdicts v USING (list_name, record_key) JOIN store.groups g USING (list_name, record_key)
+LEFT JOIN store.audits o USING (list_name, record_key) LEFT JOIN rated p USING (list_name, record_key)
+WHERE v.nct_id IS NOT NULL OR o.registration IS NOT NULL
+ORDER BY list_name, r.row_number;
 
 CREATE VIEW registration_changes AS
 SELECT s.list_name, h.*, s.start_date, s.completion_date
@@ -180,5 +234,5 @@ ORDER BY s.list_name, h.nct_id, h.changed_by;
 CREATE VIEW decisions AS
 SELECT list_name, record_id, action, nullif(nct_id, '') AS nct_id, decided_by,
     left(decided_at, 26)::TIMESTAMP AS decided_at, note, title, nullif(pair, '') AS pair,
-    nullif(split_part(discrepancy, ' ', 1), '') AS field
+    if(action = 'accept_discrepancy', split_part(detail, ' ', 1), NULL) AS field
 FROM store.decisions;

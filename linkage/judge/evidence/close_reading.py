@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from linkage.documents.cards import card_of
 from linkage.documents.document import Kind
 from linkage.judge.differences.finding import Contrast, Sort, contrast
+from linkage.judge.evidence import titles as of_titles
 from linkage.judge.evidence.criteria import CriteriaAlignment
 from linkage.judge.evidence.feature import AGAINST, FOR, feature
 from linkage.judge.evidence.full_text import FullText
@@ -21,6 +23,7 @@ from linkage.profiles.term_sets import TermSets
 from linkage.text.normalise import fold
 
 READS_DIFFERENTLY = 0.1
+_OWN_WORDING = 0.6
 
 
 class ReadPairs(Pairs):
@@ -137,6 +140,26 @@ def title_score(pairs: ReadPairs) -> np.ndarray:
 @feature("lead", FOR, "Lead over the next best study in how alike the titles read")
 def title_score_lead(pairs: ReadPairs) -> np.ndarray:
     return pairs.lead(title_score)
+
+
+@feature("whole row", FOR, "How alike the whole row and the whole study read", neutral=0.5)
+def row_score(pairs: ReadPairs) -> np.ndarray:
+    """Only for a list's own wording. Where a title is near a study's, this adds nothing and costs much."""
+    is_trial = [record.document.kind == Kind.TRIAL for record, _ in pairs.texts]
+    places = np.flatnonzero(
+        (pairs.nth_among_rivals(pairs[of_titles.title_cosine], 0) < _OWN_WORDING) & np.array(is_trial, bool)
+    )
+    scores = np.full(len(pairs), np.nan)
+    if len(places):
+        scores[places] = pairs.transformers.rerank(
+            [(card_of(a.document), card_of(b.document)) for a, b in map(pairs.texts.__getitem__, places.tolist())]
+        )
+    return scores
+
+
+@feature("lead", FOR, "Lead over the next best study in how alike the whole row reads")
+def row_score_lead(pairs: ReadPairs) -> np.ndarray:
+    return pairs.lead(row_score)
 
 
 @feature("title", FOR, "Likeness of the titles' meaning")

@@ -49,5 +49,6 @@ FORMAT = Export(
         "Eligibility criteria": "eligibilityModule.eligibilityCriteria",
         "Primary outcomes": "outcomesModule.primaryOutcomes.measure",
         "Secondary outcomes": "outcomesModule.secondaryOutcomes.measure",
+        "First submitted": "statusModule.studyFirstSubmitDate",
     },
 )

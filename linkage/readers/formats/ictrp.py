@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 _ROOT = "Trials_downloaded_from_ICTRP"
 _TAGS = """TrialID Scientific_title Public_title Acronym Secondary_ID Primary_sponsor Recruitment_Status Phase
     Date_enrollement Target_size Condition Intervention Inclusion_Criteria Exclusion_Criteria Primary_outcome
-    Secondary_outcome Countries Source_Register web_address""".split()
+    Secondary_outcome Countries Source_Register web_address Date_registration""".split()
 
 
 def _trials(text: str) -> Iterator[Element]:

@@ -8,8 +8,8 @@ from linkage.readers.formats.elements import ROOT
 from linkage.readers.formats.export import HEAD
 from linkage.readers.formats.format import Format, Source, Turn
 
-_SUFFIXES = (".numbers", ".pdf", ".doc", ".docx", ".zip", ".gz")
-_MAGIC = {b"%PDF": ".pdf", b"\x1f\x8b\x08\x00": ".gz", b"\x1f\x8b\x08\x08": ".gz"}
+_SUFFIXES = (".numbers", ".doc", ".docx", ".zip", ".gz")
+_MAGIC = {b"\x1f\x8b\x08\x00": ".gz", b"\x1f\x8b\x08\x08": ".gz"}
 _MARKS = {
     "an RTF file": r"\A\{\\rtf",
     "a web page": rf"(?i){ROOT}(?:html|table)[\s>]",

@@ -81,7 +81,8 @@ class RecordBuilder:
             table.is_export and "authors" not in mapping
         )
         self._sites = SiteNames(fields["sites"])
-        self._day_first = values.day_comes_first(fields["start_date"]) if day_first is None else day_first
+        dates = (cell for name in ("start_date", "close_date", "registered_on") for cell in fields[name])
+        self._day_first = values.day_comes_first(dates) if day_first is None else day_first
         if self._day_first is None and (doubtful := next(filter(values.is_ambiguous_date, fields["start_date"]), None)):
             log.warning(
                 "Start dates such as %s could be day-first or month-first, so they are left out of matching. "
@@ -135,6 +136,10 @@ class RecordBuilder:
             cells=dict(zip(self._headers, row.cells, strict=True)),
             repairs=tuple(repairs),
         )
+
+    def _registered_on(self, cell: str) -> date | None:
+        is_in_doubt = self._day_first is None and values.is_ambiguous_date(cell)
+        return None if is_in_doubt or not cell else values.read_date(cell, bool(self._day_first))
 
     def _status_by_dates(self, cells: dict[str, str]) -> str:
         """NCI's Data Table 4 has no status, only the days on which a trial opened and closed here."""
@@ -222,6 +227,7 @@ class RecordBuilder:
             status="COMPLETED" if values.says_completed(cells["status"]) else "",
             phase=phase_named(values.read_phases(cells["phase"]) or phases_named(abstract[:LONGEST_ABSTRACT])),
             start_date=start_date or recruitment_start(abstract),
+            registered_on=self._registered_on(cells["registered_on"]),
             published=int(year.group()) if year else None,
             enrollment=enrollment or people_enrolled(abstract),
             conditions=items_listed(cells["conditions"]) + keywords,  # a list's keywords are mostly diseases

@@ -9,7 +9,7 @@ from linkage.text.abstracts import LONGEST_ABSTRACT, tells_results
 from linkage.text.identifiers import id_spans, without_ids
 
 # What each filled cell counts for. A trial may have a summary, a year and authors, so those only back up the others.
-_SIGNS_OF_A_CITATION = {"journal": 1.5, "paper_type": 1, "pmid": 1, "doi": 1, "pages": 1}
+_SIGNS_OF_A_CITATION = {"journal": 1.5, "paper_type": 1, "pmid": 1, "doi": 1, "pages": 1, "full_text": 2}
 _WEAK_SIGNS, _WEAK_SIGN = ("authors", "published", "summary"), 0.5
 _RESULTS, _IN_THE_PAST, _BYLINE, _FROM_A_LIBRARY, _A_CITATION = 1, 0.5, 0.5, 1.5, 1.5
 _WAS_DONE = re.compile(r"\b(?:[Ww]e|were) (?:\w+ly )?\w{2,}ed\b")

@@ -13,7 +13,7 @@ import click
 
 from linkage.errors import require_extra
 from linkage.outcomes import CAUTION
-from linkage.settings import DEFAULT_PAIR_BASE, Models
+from linkage.settings import DEFAULT_PAIR_BASE, Models, command_hint
 from linkage.ui.cli import options
 from linkage.ui.cli.options import PATH, Output
 from linkage.ui.cli.printing import print_rows
@@ -71,7 +71,7 @@ def score(source: Path, output: Destination, encoding: str, models: Models) -> N
 def compare(source: Path, output: Destination, encoding: str, models: Models) -> None:
     """Say whether each paper's primary outcomes are the registered ones. Needs no workspace.
 
-    It reads registered_primary and registered_secondary, with either paper_text, or primary_outcomes and
+    It reads registered_primary and registered_secondary, with paper_text, or paper_file, or primary_outcomes and
     secondary_outcomes. " || " may join several outcomes.
 
     \b
@@ -90,7 +90,7 @@ def compare(source: Path, output: Destination, encoding: str, models: Models) ->
 @outcomes.command()
 @click.option("--output", type=Output(), default="outcome-findings.csv", show_default=True)
 @click.option(
-    "--verdicts", "verdict_file", type=Output(), help="A file for the verdicts: a row for each linked record."
+    "--verdicts", "verdict_file", type=Output(), help="A file for the verdicts: a row for each audited record."
 )
 @click.option("--against", type=PATH, metavar="OLD_DUMP", help="Look for outcomes that the registry has changed since.")
 @click.option("--core-set", type=PATH, help="A text file with one core outcome on each line.")
@@ -132,7 +132,7 @@ def audit(
         f"Findings: {_counted(findings['kind'])}. They are in {output} and the view outcome_findings.",
         f"Verdicts: {_counted(verdicts['verdict'])}. They are in {verdict_file or 'the view outcome_verdicts'}.",
         *([f"Registrations whose primary outcomes changed: {_counted(changed)}."] if len(changed) else []),
-        CAUTION if len(findings) else _NO_OUTCOMES,
+        f"{CAUTION} Rate them with: {command_hint('review', workspace)}" if len(findings) else _NO_OUTCOMES,
     ]
     click.echo("\n".join(lines), err=True)
 

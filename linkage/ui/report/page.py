@@ -9,6 +9,8 @@ from typing import Any
 
 import jinja2
 
+from linkage.decisions.ratings import agreements
+from linkage.documents.citation import authors_in
 from linkage.errors import InputError
 from linkage.evaluation.metrics import Share, share
 from linkage.outcomes import CAUTION
@@ -33,11 +35,12 @@ def write_report(results: Results, list_name: str, output: Destination) -> None:
     spread = [{"linked": 0, "review": 0, "no_match": 0} for _ in range(_BINS)]
     for link in results.rows("SELECT decision, probability FROM links WHERE list_name = ?", list_name):
         spread[min(_BINS - 1, int((link["probability"] or 0) * _BINS))][link["decision"]] += 1
-    verdicts = listed("FROM outcome_verdicts WHERE list_name = ? AND registry_date IS NOT NULL")
+    linked = listed("FROM outcome_verdicts WHERE list_name = ? ORDER BY chance DESC NULLS LAST, row_number")
+    verdicts = [row for row in linked if row["registry_date"]]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("linkage.ui.report"), autoescape=True, trim_blocks=True
     )
-    environment.filters["in_words"] = _in_words
+    environment.filters |= {"in_words": _in_words, "first_author": _first_author}
     page = environment.get_template("report.html").render(
         summary=(summary := summarise(results, list_name)),
         overlap={
@@ -68,6 +71,8 @@ def write_report(results: Results, list_name: str, output: Destination) -> None:
         findings=listed(sql("results/primary_findings")),
         verdict_counts=Counter(row["verdict"] for row in verdicts),
         verdicts=sorted(verdicts, key=lambda row: list(_LABELS["verdicts"]).index(row["verdict"])),
+        unaudited=len(linked) - len(verdicts),
+        agreements=list(agreements(listed("FROM outcome_ratings WHERE list_name = ?"))),
         caution=CAUTION,
         most_listed=_MOST_LISTED,
     )
@@ -77,6 +82,11 @@ def write_report(results: Results, list_name: str, output: Destination) -> None:
 
 def _spot_check(results: Results, list_name: str | None) -> Share:
     return share([bool(row["was_right"]) for row in results.rows(sql("results/spot_checks"), list_name)])
+
+
+def _first_author(byline: str | None) -> str:
+    authors = authors_in(byline or "")
+    return "".join(authors[:1]).partition(",")[0] + " et al." * (len(authors) > 1)
 
 
 def _in_words(cell: object) -> object:

@@ -9,7 +9,7 @@ from pathlib import Path
 from linkage.decisions.history import DecisionHistory, histories
 from linkage.decisions.safekeeping import restored_store
 from linkage.decisions.store import Decision
-from linkage.documents.record import Record
+from linkage.documents.record import WHOLE_TEXT, Record
 from linkage.errors import InputError
 from linkage.judge.candidate import Candidate
 from linkage.judge.model import Thresholds
@@ -43,7 +43,15 @@ class Row:
     @cached_property
     def text(self) -> str:
         record = self.record
-        return fold(" ".join((record.record_id, record.title, *record.cells.values())))
+        return fold(
+            " ".join(
+                (
+                    record.record_id,
+                    record.title,
+                    *(cell for header, cell in record.cells.items() if header != WHOLE_TEXT),
+                )
+            )
+        )
 
     @cached_property
     def draw(self) -> str:

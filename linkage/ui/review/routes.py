@@ -3,20 +3,26 @@
 import secrets
 import threading
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
+import msgspec
 from flask import Flask, Response, abort, jsonify, request
 
 from linkage.decisions.store import ON_A_LINK, Action
 from linkage.errors import InputError, TrialLinkError
+from linkage.outcomes.audit import Pairing
+from linkage.outcomes.verdict import Switching
 from linkage.ui.review import showing
 from linkage.ui.review.browsing import Filter, browse
 from linkage.ui.review.desk import Answer, Desk, StaleError
+from linkage.ui.review.outcomes import OutcomeDesk
 from linkage.ui.review.pairs import PairDesk
 from linkage.ui.review.secret import require_secret
 
 LOOPBACK = "127.0.0.1"
 _LONGEST_QUERY = 500
+_PAGES = {"/": "review.html", **{f"/{name}": f"{name}.html" for name in ("pairs", "proposals", "outcomes")}}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -87,6 +93,35 @@ class _Api:
         return self._pairs.undo(*(str(_sent().get(name) or "") for name in ("pair", "by")))
 
 
+class _OutcomeApi:
+    def __init__(self, desk: Desk) -> None:
+        self._papers = OutcomeDesk(desk)
+
+    def papers(self) -> dict[str, Any]:
+        return self._papers.browse(*(request.args.get(name, "")[:_LONGEST_QUERY] for name in ("view", "words", "by")))
+
+    def paper(self, number: int) -> dict[str, Any]:
+        return self._papers.show(number, request.args.get("by", ""))
+
+    def follows_from(self, number: int) -> dict[str, Any]:
+        return self._papers.follows_from(number, _sent_as("pairs", Pairing))
+
+    def rate(self, number: int) -> dict[str, Any]:
+        texts = {name: _sent_as(name, str) for name in ("version", "by", "note")}
+        self._papers.rate(number, _sent_as("verdict", Switching), _sent_as("pairs", Pairing | None), **texts)
+        return {}
+
+    def undo_rating(self) -> dict[str, Any]:
+        return self._papers.undo(_sent_as("by", str), _sent_as("decided_at", str))
+
+
+def _sent_as(name: str, kind: Any) -> Any:
+    try:
+        return msgspec.convert(_sent().get(name), kind)
+    except msgspec.ValidationError:
+        abort(400)
+
+
 def _filter() -> Filter:
     names = [one.name for one in fields(Filter) if one.name in request.args]
     return Filter(**{name: request.args[name][:_LONGEST_QUERY] for name in names})
@@ -132,9 +167,8 @@ def create_app(desk: Desk, secret: str, suggested_name: str) -> Flask:
 
         app.add_url_rule(f"/api/{path}", action.__name__, answer, methods=[method])
 
-    app.add_url_rule("/", "page", lambda: app.send_static_file("review.html"))
-    app.add_url_rule("/pairs", "page_of_pairs", lambda: app.send_static_file("pairs.html"))
-    app.add_url_rule("/proposals", "page_of_proposals", lambda: app.send_static_file("proposals.html"))
+    for path, page in _PAGES.items():
+        app.add_url_rule(path, page, partial(app.send_static_file, page))
     for action in (api.start, api.rows, api.search, api.pairs, api.settled_pairs, api.proposals):
         add_route("GET", action.__name__, action)
     add_route("GET", "rows/<int:number>", api.row)
@@ -143,6 +177,12 @@ def create_app(desk: Desk, secret: str, suggested_name: str) -> Flask:
     add_route("POST", "undo", api.undo)
     add_route("POST", "pairs", api.decide_pair)
     add_route("POST", "pairs/undo", api.undo_pair)
+    outcomes = _OutcomeApi(desk)
+    add_route("GET", "papers", outcomes.papers)
+    add_route("GET", "papers/<int:number>", outcomes.paper)
+    add_route("POST", "papers/<int:number>", outcomes.rate)
+    add_route("POST", "papers/<int:number>/pairing", outcomes.follows_from)
+    add_route("POST", "papers/undo", outcomes.undo_rating)
     app.register_error_handler(
         TrialLinkError, lambda error: (jsonify(error=str(error), is_stale=isinstance(error, StaleError)), 422)
     )

@@ -43,7 +43,7 @@ def require_secret(app: Flask, secret: str) -> None:
 
     @app.before_request
     def admit() -> Response | None:
-        if request.endpoint in ("page", "page_of_pairs") and is_right(request.args.get("secret", "")):
+        if (request.endpoint or "").endswith(".html") and is_right(request.args.get("secret", "")):
             response = Response(status=303, headers={"Location": request.path})
             response.set_cookie(cookie, secret, max_age=_SECONDS_REMEMBERED, httponly=True, samesite="Lax")
             return response

@@ -6,6 +6,7 @@ from typing import Any
 from linkage.decisions.making import study_named
 from linkage.decisions.store import ON_A_LINK, Decision
 from linkage.documents.document import Document
+from linkage.documents.record import WHOLE_TEXT
 from linkage.judge.candidate import Candidate, chances_of
 from linkage.links.verdict import LinkDecision
 from linkage.profiles.reading import profiles_of
@@ -59,7 +60,7 @@ def show(board: Board, number: int, typed_id: str = "") -> dict[str, Any]:
         "proposed": row.verdict.proposed_nct_id,
         "typed_id": row.record.nct_cell if row.record.declared else "",
         "history": _history(board, row),
-        "cells": [[header, cell] for header, cell in row.record.cells.items() if cell.strip()],
+        "cells": [[header, cell] for header, cell in row.record.cells.items() if cell.strip() and header != WHOLE_TEXT],
     }
 
 

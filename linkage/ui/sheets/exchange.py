@@ -7,9 +7,11 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
+import msgspec
 import polars as pl
 
 from linkage.decisions.making import person
+from linkage.decisions.ratings import Rating
 from linkage.decisions.safekeeping import restored_store
 from linkage.decisions.store import COLUMNS, ON_A_PAIR, Action, Decision, counted
 from linkage.errors import InputError
@@ -74,9 +76,10 @@ def _from_history(cells: Cells) -> Decision:
         raise InputError(f"the action '{cells['action']}' should be {', '.join(Action)}.")
     if (cells["action"] in ON_A_PAIR) != bool(cells.get("pair")):
         raise InputError("`pair` should be filled for a decision on two rows, and for no other.")
-    if (cells["action"] == Action.ACCEPT_DISCREPANCY) != bool(_DISCREPANCY.fullmatch(cells.get("discrepancy", ""))):
-        raise InputError("`discrepancy` should be as it was exported, and filled for accept_discrepancy alone.")
-    if (cells["action"] in (Action.ACCEPT, Action.REJECT, Action.ACCEPT_DISCREPANCY)) != is_nct_id(cells["nct_id"]):
+    if not _has_its_detail(Action(cells["action"]), cells.get("detail", "")):
+        raise InputError("`detail` should be as it was exported.")
+    needs_id = cells["action"] in (Action.ACCEPT, Action.REJECT, Action.ACCEPT_DISCREPANCY)
+    if needs_id != is_nct_id(cells["nct_id"]) and cells["action"] != Action.RATE:
         raise InputError(f"'{cells['nct_id']}' is not the NCT ID that {cells['action']} needs.")
     try:
         at = datetime.fromisoformat(cells["decided_at"])
@@ -85,3 +88,11 @@ def _from_history(cells: Cells) -> Decision:
     at = at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
     settled = {"decided_at": at.isoformat(timespec="microseconds"), "decided_by": person(cells["decided_by"])}
     return Decision.of(cells | settled)
+
+
+def _has_its_detail(action: Action, detail: str) -> bool:
+    if action == Action.RATE:
+        with suppress(msgspec.DecodeError):
+            return bool(msgspec.json.decode(detail, type=Rating))
+        return False
+    return bool(_DISCREPANCY.fullmatch(detail)) if action == Action.ACCEPT_DISCREPANCY else not detail

@@ -203,4 +203,6 @@ guarded(async () => {
 })().then(async () => {
   const { waiting } = await get("pairs");
   byId("pairs").textContent = `Pairs of rows: ${waiting} in doubt`;
+  const { counts } = await get("papers", { view: "to_rate", by: reviewer() });
+  Object.assign(byId("outcomes"), { hidden: !(counts.to_rate + counts.rated), textContent: `Outcomes: ${counts.to_rate} to rate` });
 });

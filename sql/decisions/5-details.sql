@@ -1,0 +1,1 @@
+ALTER TABLE decisions ADD COLUMN detail TEXT NOT NULL DEFAULT '';

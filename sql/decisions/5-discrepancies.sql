@@ -1,1 +1,0 @@
-ALTER TABLE decisions ADD COLUMN discrepancy TEXT NOT NULL DEFAULT '';
