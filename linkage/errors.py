@@ -28,7 +28,7 @@ class SuspiciousDataError(TrialLinkError):
 
 
 class UnavailableError(TrialLinkError):
-    """A model or the ClinicalTrials.gov API cannot be reached, or an extra is not installed."""
+    """A model, its server or the ClinicalTrials.gov API cannot be reached, or an extra is not installed."""
 
     exit_code = 6
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from linkage.decisions.following import RowFinder, Sighting
 from linkage.decisions.store import ON_A_LINK, Action, Decision
+from linkage.documents.description import mark_of
 from linkage.documents.record import Record
 from linkage.judge.judge import is_another_trial
 
@@ -15,14 +16,19 @@ class DecisionHistory:
     """One record's decisions, summed up: the accept or no-match that holds, and the studies ruled out.
 
     `outdated` is the latest decision, if it was made when the record was another trial.
+    All but `by_language_model` are people's.
     """
 
     decisions: list[Decision] = field(default_factory=list)
     ruling: Decision | None = None
     rejections: dict[str, Decision] = field(default_factory=dict)
     outdated: Decision | None = None
+    by_language_model: Decision | None = None
 
     def add(self, decision: Decision, title: str) -> None:
+        if decision.is_by_language_model:
+            self.by_language_model = decision
+            return
         self.decisions.append(decision)
         self.outdated = decision if is_another_trial(decision.title, title) else None
         if self.outdated:
@@ -37,7 +43,7 @@ class DecisionHistory:
 
     @property
     def nct_ids(self) -> set[str]:
-        return {*self.rejections, *([self.ruling.nct_id] if self.ruling and self.ruling.nct_id else [])}
+        return {*self.rejections, *(one.nct_id for one in (self.ruling, self.by_language_model) if one and one.nct_id)}
 
 
 def row_finder(records: Sequence[Record]) -> RowFinder:
@@ -56,7 +62,8 @@ def owners(records: Sequence[Record], decisions: Sequence[Decision]) -> dict[Dec
         elif seen and decision.record_key.startswith("id:"):
             row = finder.retitled(seen)
             row = None if row and row.key in followed else row  # its ID has passed to a row that was there all along
-        found[decision] = row
+        has_lapsed = row and decision.is_by_language_model and decision.detail != mark_of(row)
+        found[decision] = None if has_lapsed else row
     return found
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from linkage.decisions.following import RowFinder
 from linkage.decisions.history import owners
 from linkage.decisions.safekeeping import restored_store
-from linkage.decisions.store import Action, Decision, now
+from linkage.decisions.store import LANGUAGE_MODEL, Action, Decision, now
 from linkage.documents.record import Record
 from linkage.errors import InputError
 from linkage.registries.reader import Registry
@@ -65,7 +65,7 @@ def make_ruling(two: Sequence[ListRow], action: Action, *, by: str, note: str = 
 
 
 def person(name: str) -> str:
-    if name.strip().lower() in ("", "model"):
+    if name.strip().lower() in ("", "model") or name.strip().lower().startswith(LANGUAGE_MODEL):
         raise InputError("A decision needs the name of the person who made it.")
     return name.strip()
 
@@ -86,6 +86,7 @@ def undo_latest(workspace: Workspace, row: ListRow) -> list[Decision]:
     store = restored_store(workspace)
     owner_of = owners(row.finder.records, store.in_force(row.list_name))
     own = [one for one, owner in owner_of.items() if owner and owner.key == row.record.key]
+    own = [one for one in own if not one.is_by_language_model]
     if not own:
         raise InputError(f"The record '{row.record.record_id}' has no decision to undo.")
     undone = [one for one in store.in_force() if one.pair == own[-1].pair] if own[-1].pair else own[-1:]
@@ -98,6 +99,7 @@ def reattach(workspace: Workspace, row: ListRow, reference: str, *, by: str, not
     store = restored_store(workspace)
     owner_of = owners(row.finder.records, store.in_force(row.list_name))
     detached = [one for one, owner in owner_of.items() if not owner and one.reference == reference.strip().lower()]
+    detached = [one for one in detached if not one.is_by_language_model]
     if not detached:
         raise InputError(
             f"The list '{row.list_name}' has no detached decision with the reference '{reference}'. "

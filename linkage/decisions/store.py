@@ -32,6 +32,12 @@ class Action(StrEnum):
 ON_A_LINK = (Action.ACCEPT, Action.REJECT, Action.NO_MATCH)
 ON_PUBLICATIONS = (Action.DUPLICATE, Action.NOT_DUPLICATE)
 ON_A_PAIR = (Action.SAME, Action.DIFFERENT, *ON_PUBLICATIONS)
+# This and its name stand in `decided_by`, for a model that has passed its exam.
+LANGUAGE_MODEL = "language model "
+
+
+def is_a_person(decided_by: str) -> bool:
+    return decided_by != "model" and not decided_by.startswith(LANGUAGE_MODEL)
 
 
 def now() -> str:
@@ -47,6 +53,7 @@ class Decision:
     `spot_check` is the study of the automatic link that was being checked, if the row was drawn at random.
     What is said of two rows is one decision on each, and those have one `pair`.
     `detail` is the mark of a discrepancy that was accepted, or a `Rating` as JSON, whose `nct_id` is any registration.
+    For a language model's decision, it marks what was shown of the row. A spot check of its link has its name there.
     """
 
     list_name: str
@@ -70,6 +77,10 @@ class Decision:
     @classmethod
     def of(cls, cells: Mapping[str, Any]) -> Self:
         return cls(**{name: cells[name] for name in COLUMNS if name in cells} | {"action": Action(cells["action"])})
+
+    @property
+    def is_by_language_model(self) -> bool:
+        return self.decided_by.startswith(LANGUAGE_MODEL)
 
     @property
     def reference(self) -> str:
@@ -121,6 +132,10 @@ class DecisionStore:
     def history(self) -> list[Decision]:
         """Undone ones too."""
         return self._where("true")
+
+    def by_people(self) -> list[Decision]:
+        """Undone ones too."""
+        return [one for one in self.history() if not one.is_by_language_model]
 
     def migrate(self) -> None:
         if self._path.exists():

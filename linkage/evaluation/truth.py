@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
+from linkage.decisions.store import is_a_person
 from linkage.errors import InputError
 from linkage.evaluation.metrics import Scored
 from linkage.readers.files import read_table
@@ -44,7 +45,7 @@ def scored_run(results: Results, list_name: str, truth: Truth) -> list[Scored]:
     known = [
         link
         for link in links
-        if link["record_id"] in truth and uses[link["record_id"]] == 1 and link["decided_by"] == "model"
+        if link["record_id"] in truth and uses[link["record_id"]] == 1 and not is_a_person(link["decided_by"])
     ]
     if not known:
         raise InputError(f"No record_id in the truth file names one row that the model decided in '{list_name}'.")

@@ -35,11 +35,13 @@ _MOST_RIVALS = 20
 def cluster(copies: Grouping, likenesses: Likenesses, rulings: Sequence[Ruling], judge: Judge) -> Grouping:
     """`copies` are the publications. `rulings` are the latest first, and an earlier one that disagrees gives way."""
     joiner = _Joiner(in_order(one for group in copies.groups for one in group), judge)
-    for ruling in rulings:
+    for ruling in (one for one in rulings if not one.is_by_language_model):
         joiner.obey(ruling)
     joiner.keep_together(copies)
     joiner.by_keys(lambda one: filter(None, [one.nct_id]), joiner.same_link)
     joiner.by_keys(lambda one: one.own_numbers, joiner.same_registration)
+    for ruling in (one for one in rulings if one.is_by_language_model and not one.is_on_publications):
+        joiner.heed(ruling)
     joiner.by_keys(lambda one: one.publications, joiner.same_paper, most_groups=_MOST_TRIALS_WITH_A_NUMBER)
     joiner.by_keys(lambda one: one.numbers, joiner.same_number)
     joiner.by_likeness(likenesses)
@@ -63,6 +65,14 @@ class _Joiner:
             self._partition.keep_apart(one, other)
         elif self._partition.put_together(one, other):
             self._explain(one, other, f"{ruling.by} called it the same as", "")
+
+    def heed(self, ruling: Ruling) -> None:
+        """A language model's word gives way to people's, to links and to registrations."""
+        one, other = ruling.first, ruling.second
+        if not ruling.is_same:
+            self._partition.keep_apart(one, other)
+        elif self._partition.is_open(one, other) and not clashing_numbers(*self._partition.by_evidence(one, other)):
+            self._join(one, other, f"The {ruling.by} called it the same as", "")
 
     def keep_together(self, copies: Grouping) -> None:
         for first, *others in copies.groups:

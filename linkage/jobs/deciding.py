@@ -9,7 +9,7 @@ from linkage.decisions.history import histories, sightings
 from linkage.decisions.making import ListRow, person
 from linkage.decisions.safekeeping import back_up, restored_store
 from linkage.decisions.store import Action, Decision, DecisionStore
-from linkage.errors import InputError, TrialLinkError
+from linkage.errors import InputError, StorageError, TrialLinkError
 from linkage.jobs.grouping import ListState, group_lists
 from linkage.links.settling import decide_all
 from linkage.registries.reader import Registry
@@ -28,7 +28,10 @@ def catch_up(workspace: Workspace) -> None:
         return
     with reading(workspace) as results:
         names, shown = results.list_names(), results.frame("SELECT list_name, decided_at FROM store.decisions").rows()
-    saved = {(one.list_name, one.decided_at) for one in DecisionStore(workspace.decisions).in_force()}
+    try:
+        saved = {(one.list_name, one.decided_at) for one in DecisionStore(workspace.decisions).in_force()}
+    except StorageError as error:
+        return log.warning("%s", error)  # the results can still be read
     if behind := {name for name, _ in saved.symmetric_difference(shown) if name in names}:
         show_decisions(workspace, behind)
 

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any, NamedTuple, Self
 
 from linkage.decisions.history import owners
-from linkage.decisions.store import Action, Decision, DecisionStore
+from linkage.decisions.store import Action, Decision, DecisionStore, is_a_person
 from linkage.documents.record import Record
 from linkage.groups.clusterer import cluster
 from linkage.groups.likeness import compare_rows, lexicon_of
@@ -74,7 +74,7 @@ def _members(name: str, state: ListState) -> Iterator[Member]:
             verdict["nct_id"],
             is_unchecked=is_open and verdict["id_status"] == IdStatus.UNKNOWN and not record.is_id_in_passing,
             ruled_out=frozenset(rejected[record.key]),
-            has_no_study=verdict["decision"] == LinkDecision.NO_MATCH and verdict["decided_by"] != "model",
+            has_no_study=verdict["decision"] == LinkDecision.NO_MATCH and is_a_person(verdict["decided_by"]),
             leans_to=verdict["best_nct_id"] if leans else None,
             differs=differs,
         )

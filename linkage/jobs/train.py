@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from linkage.decisions.store import is_a_person
 from linkage.documents.document import Kind
 from linkage.errors import InputError
 from linkage.evaluation.metrics import Scored, figures
@@ -87,7 +88,7 @@ def _examples(results: Results, list_name: str, truth: Truth) -> list[Example]:
         is_confirmed = is_confirmed and (link["probability_with_id"] or 0) >= _SURELY_CONFIRMED
         if record.document.kind != Kind.TRIAL:
             continue
-        if record.record_id in truth or link["decided_by"] != "model" or is_confirmed:
+        if record.record_id in truth or is_a_person(link["decided_by"]) or is_confirmed:
             answer = truth.get(record.record_id, link["nct_id"])
             examples.append(Example(replace(record, nct_cell=""), answer, answer or record.fingerprint))
     return examples

@@ -44,6 +44,8 @@ def settle(
     """`current_ids` gives the present number of each study that the registry still has."""
     rejected = {current_ids.get(nct_id, nct_id) for nct_id in history.rejections}
     verdict, ruling = decide(record, candidates, thresholds, rejected), history.ruling
+    if (read := history.by_language_model) and may_be_settled(verdict, history):
+        return _by_language_model(verdict, read, candidates, current_ids)
     if old := history.outdated:
         return _back_to_review(verdict, old, f'the record seems to be another trial now: its title was "{old.title}"')
     if ruling is None:
@@ -80,6 +82,30 @@ def settle(
         declared_nct_id=declared,
         id_status=status,
         decided_by=ruling.decided_by,
+    )
+
+
+def may_be_settled(by_judge: Verdict, history: DecisionHistory) -> bool:
+    """A language model may settle a doubt that no person has touched, and that is not about the list's own ID."""
+    return by_judge.decision == LinkDecision.REVIEW and not (history.decisions or by_judge.declared_nct_id)
+
+
+def _by_language_model(
+    verdict: Verdict, said: Decision, candidates: Sequence[Candidate], current_ids: Mapping[str, str]
+) -> Verdict:
+    who = f"the {_who(said)}.{_as_sentence(said.note)}"
+    if said.action == Action.NO_MATCH:
+        return replace(
+            verdict, decision=LinkDecision.NO_MATCH, reason=f"No match, by {who}", decided_by=said.decided_by
+        )
+    if not (study := next((one for one in candidates if one.nct_id == current_ids.get(said.nct_id)), None)):
+        return verdict
+    return Verdict(
+        decision=LinkDecision.LINKED,
+        best=study,
+        probability=chances_of(candidates).get(study.nct_id),
+        reason=f"Chosen by {who}",
+        decided_by=said.decided_by,
     )
 
 

@@ -104,7 +104,8 @@ def announced_in(text: str) -> Announced:
     # A later sentence mostly says the first again, in other words.
     quotes, naming = list(dict.fromkeys(one.sentence.text for one in primary)), [one for one in primary if one.outcomes]
     naming = naming[:1] + [one for one in naming[1:] if _ADDS_ONE.search(one.sentence.text)]
-    listed = [each._replace(description=" ".join(quotes)) for one in naming for each in one.outcomes]
+    described = _FORMER.sub("", " ".join(quotes))
+    listed = [each._replace(description=described) for one in naming for each in one.outcomes]
     found: dict[tuple[str, str], Listed] = {}
     for each in (*listed, *(each for one in secondary for each in one.outcomes)):
         found.setdefault((each.role, each.outcome.timeless.lower()), each)

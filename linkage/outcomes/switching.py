@@ -51,7 +51,7 @@ def shipped_odds() -> dict[Situation, Odds]:
 
 def signs_of(case: Case, likeness: Likeness, presence: Presence, findings: Sequence[Finding]) -> dict[str, float]:
     mine, registered = _primary(case.mine), _primary(case.registered)
-    said = _words(mine) | content(" ".join(case.quotes) or case.prose)
+    said = _words(mine) or content(" ".join(case.quotes) or case.prose)
     theirs, own = (
         [share_found(content(one.outcome.measure), others) for one in side] or [1.0]
         for side, others in ((registered, said), (mine, _words(registered)))

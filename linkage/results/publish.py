@@ -8,6 +8,7 @@ from typing import Any
 
 from linkage.decisions.history import sightings
 from linkage.decisions.store import Decision
+from linkage.documents.description import mark_of
 from linkage.documents.record import Record
 from linkage.institution.missing import open_studies
 from linkage.institution.names import Institution
@@ -120,7 +121,14 @@ def _replace_records(results: Results, run: Run, run_id: int) -> None:
     for key, row in record_rows.items():
         row["scored_against"] = run.facts["registry"] if key in run.scored else stored[key]["scored_against"]
     gone = stored.keys() - record_rows.keys()
-    reworded = {key for key in stored.keys() - gone if _outcomes(stored[key]) != _outcomes(record_rows[key])}
+    edited = [
+        (Record.from_json(stored[one.key]["content"], {}), one)
+        for one in records
+        if one.key in stored and stored[one.key]["content"] != record_rows[one.key]["content"]
+    ]
+    reworded = {new.key for old, new in edited if _outcomes(old) != _outcomes(new)}
+    redescribed = [new.key for old, new in edited if mark_of(old) != mark_of(new)]
+    results.connection.execute(sql("results/drop_opinions"), [name, [*gone, *redescribed]])
     results.delete("candidates", name, {*gone, *run.scored})
     results.connection.execute(sql("results/drop_weighed"), [name, list(run.candidates)])
     for table in ("outcome_findings", "outcome_verdicts"):
@@ -142,9 +150,8 @@ def _drop_stale_studies(results: Results, registry: Registry, run: Run) -> None:
     results.connection.execute(sql("results/drop_stale_studies"), [run.list_name, current])
 
 
-def _outcomes(row: stored_rows.Row) -> object:
-    document = Record.from_json(row["content"], {}).document
-    return [(one.role, one.measure) for one in document.outcomes], document.prose
+def _outcomes(record: Record) -> object:
+    return [(one.role, one.measure) for one in record.document.outcomes], record.document.prose
 
 
 def _copy_decisions(
@@ -158,7 +165,8 @@ def _copy_decisions(
 
 def _warn_of_orphans(owner_of: Mapping[Decision, Record | None], before: Owned) -> None:
     orphaned = {one[1:] for one in before} - {one[1:] for one in owned(owner_of)}
-    if titles := {one.title for one in owner_of if (one.decided_at, one.action, one.nct_id) in orphaned}:
+    by_people = (one for one in owner_of if not one.is_by_language_model)
+    if titles := {one.title for one in by_people if (one.decided_at, one.action, one.nct_id) in orphaned}:
         log.warning(
             "Rows that a person had settled were removed, or edited beyond recognition: "
             f'{len(titles)}, such as "{min(titles)}". '

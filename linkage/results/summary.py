@@ -30,6 +30,7 @@ def summarise(results: Results, list_name: str) -> dict[str, Any]:
             "discrepancies": counts("field", "discrepancies"),
             "settings": json.loads(run["settings"]),
             "prisma": prisma(results),
+            "exams": exams_of(results, list_name),
             "needs_attention": needing_attention(results, list_name),
         }
     )
@@ -37,6 +38,28 @@ def summarise(results: Results, list_name: str) -> dict[str, Any]:
 
 def prisma(results: Results, list_names: Sequence[str] | None = None) -> dict[str, Any]:
     return results.rows(sql("results/prisma"), list_names)[0]
+
+
+def exams_of(results: Results, list_name: str | None) -> list[dict[str, Any]]:
+    query = "SELECT * REPLACE (marked_at::VARCHAR AS marked_at) FROM exams WHERE coalesce(list_name = ?, true)"
+    return results.rows(query, list_name)
+
+
+def exams_in_lines(exams: Sequence[dict[str, Any]]) -> list[str]:
+    def told(exam: dict[str, Any]) -> str:
+        subject = (
+            f"the rows of '{exam['list_name']}'" if exam["list_name"] else f"pairs, as one {exam['question']} or two"
+        )
+        outcome, score = "passed" if exam["passed"] else "did not pass", "It matched nothing."
+        if exam["matches"]:
+            score = "Its matches were right in {right_matches} of {matches}: {precision:.3f}".format(**exam)
+            score += " (95% interval {precision_low:.3f} to {precision_high:.3f}).".format(**exam)
+        return (
+            f"The language model {exam['model']} {outcome} its exam on {subject}. "
+            f"Questions: {exam['questions']:,}. {score} {exam['reason'] or ''}"
+        ).strip()
+
+    return list(map(told, exams))
 
 
 def in_lines(summary: dict[str, Any]) -> list[str]:
@@ -58,6 +81,7 @@ def in_lines(summary: dict[str, Any]) -> list[str]:
         lines = [f"{summary['list_name']}: {summary['records']:,} rows, grouped with no registry"]
     if summary["changes"]:
         lines.append(f"  Since the last run: {listed(summary['changes'])}")
+    lines += [f"  {line}" for line in exams_in_lines(summary["exams"])]
     return [*lines, *prisma_in_lines(summary["prisma"]), *_institution_in_lines(summary["institution"])]
 
 

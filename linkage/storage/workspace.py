@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 5
 OWN_NAMES = frozenset(
     {STAMP_NAME, "results.duckdb", "registry.duckdb", "decisions.sqlite", "decision.json", "score-cache.sqlite"}
-    | {"semantic", "sync", "backups", ".warnings.json", "review-secret", "review-page.html"}
+    | {"semantic", "sync", "backups", ".warnings.json", "review-secret", "review-page.html", "replies.sqlite"}
 )
 _SECONDS_TO_WAIT = 300
 _GROUP_ONLY = "To find duplicates without one, pass `match` --no-registry."
@@ -37,6 +37,7 @@ class Workspace:
         self.correction = self.folder / "decision.json"
         self.semantic = self.folder / "semantic"
         self.score_cache = self.folder / "score-cache.sqlite"
+        self.replies = self.folder / "replies.sqlite"
         self.sync_pages = self.folder / "sync"
         self.backups = self.folder / "backups"
         self.review_secret = self.folder / "review-secret"

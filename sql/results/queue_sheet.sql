@@ -6,6 +6,6 @@ SELECT l.record_id, NULL::VARCHAR AS your_decision, NULL::VARCHAR AS note, l.tit
 FROM links l JOIN store.records r USING (list_name, row_number)
 LEFT JOIN (FROM links WHERE decision = 'review') p USING (list_name, row_number)
 JOIN store.runs run ON run.run_id = r.run_id
-WHERE (l.decision = 'review' OR (l.decision = 'no_match' AND l.decided_by = 'model'))
+WHERE (l.decision = 'review' OR (l.decision = 'no_match' AND (l.decided_by = 'model' OR l.decided_by LIKE 'language model %')))
     AND run.registry_studies > 0 AND l.list_name = coalesce(?, l.list_name)
 ORDER BY l.decision <> 'review', l.id_status <> 'conflict', l.probability DESC, l.list_name, l.row_number

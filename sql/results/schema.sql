@@ -109,6 +109,18 @@ CREATE TABLE store.registered_outcomes (
     nct_id VARCHAR, number INTEGER, first_seen DATE, last_seen DATE, outcomes VARCHAR
 );
 
+-- What a language model last said of each doubt. Only a question on a pair has another row.
+CREATE TABLE store.opinions (
+    list_name VARCHAR, record_key VARCHAR, other_list_name VARCHAR, other_record_key VARCHAR, question VARCHAR,
+    model VARCHAR, answer VARCHAR, reason VARCHAR, first_quote VARCHAR, second_quote VARCHAR, primary_outcomes VARCHAR[]
+);
+
+CREATE TABLE store.exams (
+    list_name VARCHAR, question VARCHAR, model VARCHAR, marked_at TIMESTAMP, passed BOOLEAN, reason VARCHAR,
+    target_precision DOUBLE, questions INTEGER, own_questions INTEGER, matches INTEGER, right_matches INTEGER,
+    precision DOUBLE, precision_low DOUBLE, precision_high DOUBLE, denials INTEGER, right_denials INTEGER
+);
+
 -- A whole copy, for reading and for restoring decisions.sqlite. The first ID and key are the row's as it is now.
 CREATE TABLE store.decisions (
     list_name VARCHAR, record_id VARCHAR, action VARCHAR, nct_id VARCHAR, decided_by VARCHAR, decided_at VARCHAR,

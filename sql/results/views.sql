@@ -86,7 +86,8 @@ FROM closed
 UNION ALL
 SELECT list_name, record_key, 'new_no_match', NULL, r.local_status, r.title, 'no match'
 FROM store.records r JOIN store.verdicts v USING (list_name, record_key)
-WHERE v.decision = 'no_match' AND v.decided_by = 'model' AND r.kind = 'trial' AND coalesce(r.stage, 'open') = 'open'
+WHERE v.decision = 'no_match' AND (v.decided_by = 'model' OR v.decided_by LIKE 'language model %')
+    AND r.kind = 'trial' AND coalesce(r.stage, 'open') = 'open'
 UNION ALL
 SELECT list_name, record_key, 'new_discrepancy', nct_id, field || ': ' || list_value, field || ': ' || registry_value, mark
 FROM store.disagreements d WHERE decided_by IS NULL AND NOT (
@@ -236,3 +237,13 @@ SELECT list_name, record_id, action, nullif(nct_id, '') AS nct_id, decided_by,
     left(decided_at, 26)::TIMESTAMP AS decided_at, note, title, nullif(pair, '') AS pair,
     if(action = 'accept_discrepancy', split_part(detail, ' ', 1), NULL) AS field
 FROM store.decisions;
+
+CREATE VIEW opinions AS
+SELECT o.list_name, a.record_id, a.row_number, o.other_list_name, b.record_id AS other_record_id,
+    b.row_number AS other_row_number, o.* EXCLUDE (list_name, record_key, other_list_name, other_record_key)
+FROM store.opinions o JOIN store.records a USING (list_name, record_key)
+LEFT JOIN store.records b ON (b.list_name, b.record_key) = (o.other_list_name, o.other_record_key)
+ORDER BY o.list_name, a.row_number, o.question, b.row_number;
+
+CREATE VIEW exams AS
+FROM store.exams ORDER BY list_name, question;

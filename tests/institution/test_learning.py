@@ -75,7 +75,7 @@ def test_it_settles_twins_and_says_so(centre):
     before = centre.output.read_bytes()
     summary = json.loads(centre.match("--no-learn-site", "--summary", "-").stdout)
     assert (summary["records_scored"], summary["institution"], set(twinned_links(centre))) == (0, [], {None})
-    centre.match()
+    centre.match("--learn-site")
     assert centre.output.read_bytes() == before
 
 

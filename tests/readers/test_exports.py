@@ -181,7 +181,7 @@ def test_xml_entities_are_not_read(tmp_path):
         ("%0 Journal Article\n%T Tea", ".enw"),
         ("<!DOCTYPE html><html><body>Sign in", "a web page"),
         ("<?xml version='1.0'?><trials/>", "XML of an unknown kind"),
-        ("%PDF-1.7", ".pdf"),
+        ("%PDF-1.7", "cannot be read as a PDF"),
     ],
 )
 def test_a_format_that_is_not_read_is_named(tmp_path, text, name):

@@ -177,8 +177,6 @@ def test_a_decision_that_is_saved_on_a_full_disk_says_so(office):
     job = office.spawn("decide", "S109", "--no-match", before=FILL_DISK.replace("20_000", "100_000"))
     message = job.communicate()[1]
     assert (job.returncode, "This is saved" in message, "unchanged" in message) == (0, True, False)
-    assert office.links()["S109"]["decision"] == "review"
-    office.match()
     assert office.links()["S109"]["decision"] == "no_match"
 
 

@@ -123,7 +123,7 @@ def test_a_quiet_night_says_each_thing_once(office):
 def test_all_of_a_first_run_is_new(office):
     summary = json.loads(office.match("--list", "again", "--summary", "-").stdout)
     waiting = {item["record_id"]: item["kind"] for item in summary["needs_attention"] if item["kind"] != "closed_there"}
-    assert waiting == {"S103": "new_conflict", "S108": "needs_review", "S109": "needs_review"}
+    assert waiting == {"S103": "new_conflict", "S108": "needs_review", "S109": "needs_review", "S110": "new_no_match"}
 
 
 @pytest.mark.parametrize("command", [("export", "--changed-only"), ("sql", "ids-to-correct")])
@@ -149,7 +149,7 @@ def test_a_site_that_no_study_has_counts_for_nothing(office):
 
 def test_only_a_likely_row_may_be_a_missing_trial(office):
     office.match("--site", "Westholm Hospital")
-    assert {row["record_in_review"] for row in office.sql("missing-from-list")} - {"S108"} == {None, "S103"}
+    assert {row["record_in_review"] for row in office.sql("FROM missing_trials")} - {"S108"} == {None, "S103"}
 
 
 def test_an_export_has_what_was_added_or_changed_since(office):

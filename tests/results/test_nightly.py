@@ -38,6 +38,8 @@ def test_only_changed_rows_are_scored(office):
         ("S112", "link_lost"),
         ("S112", "new_conflict"),
         ("S112", "needs_review"),
+        ("S112", "closed_there"),
+        ("S101", "new_discrepancy"),
     }
     assert office.changes() == expected
     assert sum(summary["changes"].values()) == len(expected)
@@ -129,6 +131,5 @@ def test_a_decision_that_never_reached_the_results_makes_the_night_run(office, m
     with monkeypatch.context() as patch:
         patch.setattr("linkage.jobs.deciding._apply", lambda _, names: set(names))
         office.run("decide", "S103", "--no-match")
-    assert office.links()["S103"]["decision"] == "review"
     office.match()
-    assert office.links()["S103"]["decision"] == "no_match"
+    assert {row["record_id"]: row["decision"] for row in read_csv(office.output)}["S103"] == "no_match"

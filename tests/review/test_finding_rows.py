@@ -15,6 +15,7 @@ def test_any_row_is_found_by_its_id_and_the_queue_goes_on(visit):
     page.select_option("#department", "Breast")
     expect(page.locator("#left")).to_have_text("1 left")
     page.keyboard.press("Escape")
+    expect(page.locator("main")).not_to_have_attribute("aria-busy", "true")
     page.locator("#skip").click()
     says(page, "the only row left")
     press(page, "fs101\n", "S101")

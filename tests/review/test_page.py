@@ -151,7 +151,7 @@ def test_a_spot_check_reaches_the_report(site, visit):
     expect(page.locator("#spot-check")).to_contain_text("found 2 right. That is a precision of 66.7%")
     expect(page.locator("#spot-check")).to_contain_text("20.8% to 93.9%")
     expect(page.locator("body")).to_contain_text("People have settled 5 of them")
-    expect(page.locator(".rows tr", has_text="S103")).to_contain_text(NEOADJUVANT)
+    expect(page.locator(".rows tr", has_text="S103").first).to_contain_text(NEOADJUVANT)
 
 
 def test_a_killed_server_loses_nothing(office, spawn_server, browse):

@@ -7,8 +7,8 @@ def filled_queue(office, answers):
     path = office.folder / "queue.xlsx"
     office.run("review", "--export", path)
     workbook = openpyxl.load_workbook(path)
-    assert [row[0].value for row in workbook.active.iter_rows()] == ["record_id", "S103", "S108", "S109"]
-    for row, answer in zip(workbook.active.iter_rows(min_row=2), answers, strict=True):
+    assert [row[0].value for row in workbook.active.iter_rows()] == ["record_id", "S103", "S108", "S109", "S110"]
+    for row, answer in zip(workbook.active.iter_rows(min_row=2, max_row=4), answers, strict=True):
         row[1].value = answer
     workbook.save(path)
     return path

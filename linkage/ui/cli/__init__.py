@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from linkage.errors import StorageError, TrialLinkError
-from linkage.ui.cli import linking, measuring, outcomes, reading, reviewing
+from linkage.ui.cli import asking, linking, measuring, outcomes, reading, reviewing
 from linkage.ui.cli.destinations import guard_outputs
 
 
@@ -55,6 +55,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
 
 
-for command in (*linking.COMMANDS, *reading.COMMANDS, *reviewing.COMMANDS, *measuring.COMMANDS, outcomes.outcomes):
+_LISTED = (*linking.COMMANDS, *reading.COMMANDS, *reviewing.COMMANDS, *measuring.COMMANDS)
+for command in (*_LISTED, outcomes.outcomes, asking.ask):
     main.add_command(command)
 guard_outputs(main)

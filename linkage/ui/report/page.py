@@ -10,13 +10,14 @@ from typing import Any
 import jinja2
 
 from linkage.decisions.ratings import agreements
+from linkage.decisions.store import LANGUAGE_MODEL, is_a_person
 from linkage.documents.citation import authors_in
 from linkage.errors import InputError
 from linkage.evaluation.metrics import Share, share
 from linkage.outcomes import CAUTION
 from linkage.outputs.destinations import Destination
 from linkage.results.store import Results
-from linkage.results.summary import summarise
+from linkage.results.summary import exams_in_lines, summarise
 from linkage.storage.database import sql
 
 _BINS = 20
@@ -37,6 +38,9 @@ def write_report(results: Results, list_name: str, output: Destination) -> None:
         spread[min(_BINS - 1, int((link["probability"] or 0) * _BINS))][link["decision"]] += 1
     linked = listed("FROM outcome_verdicts WHERE list_name = ? ORDER BY chance DESC NULLS LAST, row_number")
     verdicts = [row for row in linked if row["registry_date"]]
+    deciders = [
+        one["decided_by"] for one in listed("SELECT decided_by FROM links WHERE list_name = ? AND decision <> 'review'")
+    ]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("linkage.ui.report"), autoescape=True, trim_blocks=True
     )
@@ -55,9 +59,10 @@ def write_report(results: Results, list_name: str, output: Destination) -> None:
         maybe_listed=len(listed("FROM missing_trials WHERE list_name = ? AND record_in_review IS NOT NULL")),
         discrepancies=listed("FROM discrepancies WHERE list_name = ? ORDER BY department, row_number, field"),
         accepted=len(listed("FROM accepted_discrepancies WHERE list_name = ?")),
-        settled=len(
-            listed("SELECT 1 FROM links WHERE list_name = ? AND decided_by <> 'model' AND decision <> 'review'")
-        ),
+        settled=sum(map(is_a_person, deciders)),
+        settled_by_language_model=sum(name.startswith(LANGUAGE_MODEL) for name in deciders),
+        exams=exams_in_lines(summary["exams"]),
+        spot_check_of_language_model=_spot_check(results, list_name, of_language_model=True),
         spot_check=_spot_check(results, list_name),
         spot_check_of_all=_spot_check(results, None),
         made_at=datetime.now(UTC).strftime("%Y-%m-%d %H:%M"),
@@ -80,8 +85,9 @@ def write_report(results: Results, list_name: str, output: Destination) -> None:
         draft.write_text(page, encoding="utf-8")
 
 
-def _spot_check(results: Results, list_name: str | None) -> Share:
-    return share([bool(row["was_right"]) for row in results.rows(sql("results/spot_checks"), list_name)])
+def _spot_check(results: Results, list_name: str | None, *, of_language_model: bool = False) -> Share:
+    checked = results.rows(sql("results/spot_checks"), list_name)
+    return share([bool(row["was_right"]) for row in checked if row["was_by_language_model"] == of_language_model])
 
 
 def _first_author(byline: str | None) -> str:

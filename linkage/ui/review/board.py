@@ -141,7 +141,8 @@ class Board:
             history = decided.get(row.record.key, DecisionHistory())
             if history != row.history or name not in self.decisions:
                 facts = row.record, row.candidates, row.thresholds, history, known
-                row.history, row.verdict = history, settle(*facts) if history.decisions else row.by_model
+                is_decided = history.decisions or history.by_language_model
+                row.history, row.verdict = history, settle(*facts) if is_decided else row.by_model
         self.decisions[name] = decisions
 
 

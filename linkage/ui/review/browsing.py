@@ -6,12 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from linkage.decisions.store import LANGUAGE_MODEL
 from linkage.errors import InputError
 from linkage.links.verdict import LinkDecision
 from linkage.text.normalise import fold
 from linkage.ui.review.board import Board, Row
 
-SPOT_CHECK = "spot_check"
+_SPOT_CHECKS = ("spot_check", "spot_check_of_language_model")
 _ROWS_SENT, _ROWS_BEFORE = 60, 5
 _SAMPLE = 50
 
@@ -24,8 +25,16 @@ def is_automatic_link(row: Row) -> bool:
     return row.verdict.decision == LinkDecision.LINKED and not row.history.decisions
 
 
-def _was_checked(row: Row) -> bool:
-    return any(one.spot_check for one in row.history.decisions)
+def is_by_language_model(row: Row) -> bool:
+    return row.verdict.decided_by.startswith(LANGUAGE_MODEL)
+
+
+def _spot_check(*, of_language_model: bool) -> tuple[Callable[[Row], bool], Callable[[Row], bool]]:
+    """The judge's links and a language model's are sampled apart, since each has a precision of its own."""
+    return (
+        lambda row: is_automatic_link(row) and is_by_language_model(row) == of_language_model,
+        lambda row: any(one.spot_check and bool(one.detail) == of_language_model for one in row.history.decisions),
+    )
 
 
 # The rows that a view lists, and those that it counts as done.
@@ -35,7 +44,8 @@ _VIEWS: dict[str, tuple[Callable[[Row], bool], Callable[[Row], bool] | None]] = 
     "linked": (is_automatic_link, None),
     "no_match": (lambda row: row.verdict.decision == LinkDecision.NO_MATCH, None),
     "decided": (lambda row: bool(row.history.decisions), None),
-    SPOT_CHECK: (is_automatic_link, _was_checked),
+    "spot_check": _spot_check(of_language_model=False),
+    "spot_check_of_language_model": _spot_check(of_language_model=True),
 }
 
 
@@ -77,9 +87,9 @@ def browse(board: Board, chosen: Filter, at: int | None) -> dict[str, Any]:
     """
     is_listed, is_done = _VIEWS[chosen.view]
     in_list = [row for row in board.rows.values() if chosen.list in ("", row.list_name)]
-    rows = _in_order(in_list if chosen.view == SPOT_CHECK else fitting(in_list, chosen), chosen)
+    rows = _in_order(in_list if chosen.view in _SPOT_CHECKS else fitting(in_list, chosen), chosen)
     listed, done = list(filter(is_listed, rows)), sum(map(is_done, rows)) if is_done else None
-    if chosen.view == SPOT_CHECK:
+    if chosen.view in _SPOT_CHECKS:
         listed = listed[: _SAMPLE - (done or 0) % _SAMPLE]
     places = {row.number: place for place, row in enumerate(rows)}
     later = [row for row in listed if places[row.number] > places.get(-1 if at is None else at, -1)]
@@ -124,7 +134,7 @@ def fitting(rows: list[Row], chosen: Filter) -> list[Row]:
 
 def _in_order(rows: list[Row], chosen: Filter) -> list[Row]:
     """The board has them in order of urgency. A row that the words name outright comes first."""
-    if chosen.view == SPOT_CHECK:
+    if chosen.view in _SPOT_CHECKS:
         return sorted(rows, key=lambda row: row.draw)
     if chosen.view == "decided":
         rows = sorted(rows, key=lambda row: [one.decided_at for one in row.history.decisions[-1:]], reverse=True)

@@ -12,7 +12,7 @@ from linkage.errors import InputError
 from linkage.jobs.deciding import show_decisions
 from linkage.storage.workspace import Workspace
 from linkage.ui.review.board import Board, Row
-from linkage.ui.review.browsing import entry, is_automatic_link
+from linkage.ui.review.browsing import entry, is_automatic_link, is_by_language_model
 from linkage.ui.review.showing import version_of
 
 # Publishing rewrites results.duckdb, so decisions made in quick succession share one rewrite.
@@ -71,8 +71,10 @@ class Desk:
                 raise StaleError(f"{study.nct_id} has changed in the registry since it was shown.")
         if owners(records, [decision])[decision] is not row.record:
             raise InputError("This row cannot be told from another on the list. Give each its own ID, and match again.")
-        is_checked = answer.is_spot_check and is_automatic_link(row)
-        return replace(decision, spot_check=row.verdict.nct_id or "") if is_checked else decision
+        if not (answer.is_spot_check and is_automatic_link(row)):
+            return decision
+        checked = row.verdict.decided_by * is_by_language_model(row)
+        return replace(decision, spot_check=row.verdict.nct_id or "", detail=checked)
 
     def latest(self, by: str) -> list[tuple[Row, Decision]]:
         """The reviewer's latest decision and any ticked with it, of those that nobody has decided over."""

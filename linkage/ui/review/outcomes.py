@@ -15,6 +15,7 @@ from linkage.results.store import reading
 from linkage.text.normalise import digest, fold
 from linkage.ui.review.board import Row
 from linkage.ui.review.desk import Desk, StaleError
+from linkage.ui.review.opinions import opinion_on
 
 _LISTED = 200
 
@@ -90,6 +91,7 @@ class OutcomeDesk:
                 map(str, filter(None, (record.citation.authors.replace("\n", "; "), record.citation.year)))
             ),
             "text": record.text,
+            "opinion": opinion_on(self._desk.workspace, "outcomes", [(paper.row.list_name, record.key)]),
             "quotes": (audit["primary_quote"] or "").split(" || "),
             "pairs": [alignment.pairs, *corrected][-1],
             "ratings": [

@@ -17,6 +17,7 @@ from linkage.text.normalise import digest, fold
 from linkage.ui.fields import citations_beside
 from linkage.ui.review.comparison import as_typed, marked_fields
 from linkage.ui.review.desk import Desk, StaleError
+from linkage.ui.review.opinions import opinion_on
 
 _SETTLED_SHOWN, _MOST_IN_A_GROUP = 50, 30
 _SAID = {
@@ -141,6 +142,7 @@ class PairDesk:
             "other_question": self._offer(pair._replace(question=other)),
             "before": waiting[at - 1] if at else "",
             "reason": pair.reason,
+            "opinion": opinion_on(self._desk.workspace, pair.question, list(_places(pair.rows))),
             "history": list(map(_told, reversed(self._shown_with[pair.name]))),
             "rows": [{"list": row.list_name, "record_id": row.record.record_id} for row in pair.rows],
             "fields": fields[:1] + cited + fields[1:],

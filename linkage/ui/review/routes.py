@@ -16,6 +16,7 @@ from linkage.outcomes.verdict import Switching
 from linkage.ui.review import showing
 from linkage.ui.review.browsing import Filter, browse
 from linkage.ui.review.desk import Answer, Desk, StaleError
+from linkage.ui.review.opinions import opinion_on
 from linkage.ui.review.outcomes import OutcomeDesk
 from linkage.ui.review.pairs import PairDesk
 from linkage.ui.review.secret import require_secret
@@ -57,7 +58,8 @@ class _Api:
     def row(self, number: int) -> dict[str, Any]:
         row = self._board.row(number)
         group = self._pairs.companions(row.list_name, row.record.key)
-        return showing.show(self._board, number, request.args.get("study", "")) | {"group": group}
+        opinion = opinion_on(self._desk.workspace, "study", [(row.list_name, row.record.key)])
+        return showing.show(self._board, number, request.args.get("study", "")) | {"group": group, "opinion": opinion}
 
     def search(self) -> list[dict[str, Any]]:
         return showing.search(self._board.registry, request.args.get("q", "")[:_LONGEST_QUERY])

@@ -13,7 +13,7 @@ import polars as pl
 from linkage.decisions.making import person
 from linkage.decisions.ratings import Rating
 from linkage.decisions.safekeeping import restored_store
-from linkage.decisions.store import COLUMNS, ON_A_PAIR, Action, Decision, counted
+from linkage.decisions.store import COLUMNS, LANGUAGE_MODEL, ON_A_PAIR, Action, Decision, counted
 from linkage.errors import InputError
 from linkage.migrations.sightings import LATER_COLUMNS, with_sighting
 from linkage.outputs.destinations import Destination
@@ -33,7 +33,7 @@ _NEEDED = [name for name in COLUMNS if name not in LATER_COLUMNS]
 def export_decisions(workspace: Workspace, output: Destination) -> int:
     """An earlier export may be the only copy of a lost workspace's decisions."""
     store = restored_store(workspace)
-    decisions = store.in_force()
+    decisions = [one for one in store.in_force() if not one.is_by_language_model]  # its exam holds only here
     if unknown := _times_in(output.path) - {one.decided_at for one in store.history()}:
         raise InputError(
             f"That would overwrite {output}, which has decisions that this workspace lacks ({len(unknown):,}). "
@@ -95,4 +95,6 @@ def _has_its_detail(action: Action, detail: str) -> bool:
         with suppress(msgspec.DecodeError):
             return bool(msgspec.json.decode(detail, type=Rating))
         return False
-    return bool(_DISCREPANCY.fullmatch(detail)) if action == Action.ACCEPT_DISCREPANCY else not detail
+    if action == Action.ACCEPT_DISCREPANCY:
+        return bool(_DISCREPANCY.fullmatch(detail))
+    return not detail or detail.startswith(LANGUAGE_MODEL)

@@ -54,7 +54,7 @@ def read_pair_answers(
         return {}
     store = restored_store(workspace)
     finders = finders_of(workspace)
-    made, in_force = _by_pair(store.history(), finders), set(store.in_force())
+    made, in_force = _by_pair(store.by_people(), finders), set(store.in_force())
 
     def read(cells: Cells) -> Answer:
         action = _answer(cells)

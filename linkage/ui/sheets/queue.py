@@ -88,7 +88,7 @@ def _read_answers(workspace: Workspace, path: Path, rows: Sequence[tuple[int, Ce
     if not answered:
         return {}
     store = restored_store(workspace)
-    history, in_force = [one for one in store.history() if one.action in ON_A_LINK], set(store.in_force())
+    history, in_force = [one for one in store.by_people() if one.action in ON_A_LINK], set(store.in_force())
     finders = finders_of(workspace)
     made: defaultdict[tuple[str, str], list[Decision]] = defaultdict(list)
     for name, finder in finders.items():

@@ -20,6 +20,13 @@ export function say(text, failed = false) {
   Object.assign(byId("message"), { textContent: text, className: failed ? "failed" : "" });
 }
 
+export function drawOpinion(opinion) {
+  const { model, answer, reason, first_quote, second_quote, primary_outcomes } = opinion ?? {};
+  const quotes = [first_quote, second_quote].filter((words) => words).map((words) => `“${words}”`).join(" beside ");
+  const outcomes = primary_outcomes?.length ? ` Primary outcomes: ${primary_outcomes.join("; ")}.` : "";
+  byId("opinion").replaceChildren(...(opinion ? [`The language model ${model} answers `, tag(answer), `${reason}${outcomes} ${quotes}`] : []));
+}
+
 export function drawHits(studies, current, choose) {
   byId("hits").replaceChildren(...studies.map((study, at) =>
     element("button", { onclick: () => choose(at), ariaPressed: String(study.nct_id === current) }, `${study.nct_id} ${study.title}`, element("small", {}, study.facts))));
@@ -44,6 +51,7 @@ export function drawRow(row, study, isPicked, choose) {
   const state = tag(`${STATES[row.decision]} ${row.nct_id ?? ""}`.trim(), row.nct_id ? "for" : "");
   const tags = [row.list, row.department, row.typed_id && `The list's ID: ${row.typed_id}`].filter((text) => text).map((text) => tag(text));
   byId("reason").replaceChildren(element("strong", {}, `${row.record_id} `), ...tags, state, row.reason);
+  drawOpinion(row.opinion);
   byId("tabs").replaceChildren(...row.candidates.map((one, at) => card(row, one, at, one === study, isPicked, choose)));
   byId("history").replaceChildren(...row.history.map(deed));
   byId("group").replaceChildren(...(row.group.rows?.length ? group(row.group) : []));

@@ -11,7 +11,7 @@ function fill(id, any, options, chosen) {
 }
 
 export function drawList(found, filter, current, open) {
-  const isSample = filter.view === "spot_check", hasEnd = found.done !== null;
+  const isSample = filter.view.startsWith("spot_check"), hasEnd = found.done !== null;
   byId("left").textContent = !hasEnd ? count(found.listed, "row") : isSample ? `${found.done} checked` : `${found.listed} left`;
   Object.assign(byId("done"), { hidden: !hasEnd, max: found.listed + found.done || 1, value: found.done ?? 0 });
   fill("list", "All lists", found.lists.map((name) => [name, name]), filter.list);
@@ -39,7 +39,7 @@ export function drawList(found, filter, current, open) {
 function ending(found, filter) {
   const where = filter.department || filter.list, isNarrowed = where || filter.kind;
   if (found.listed) return "Choose a row on the left.";
-  if (filter.view === "spot_check") return "No automatic link is left to check. The report gives the precision that was found.";
+  if (filter.view.startsWith("spot_check")) return "No automatic link is left to check. The report gives the precision that was found.";
   if (filter.words) return found.anywhere ? "The rows with those words are not in this filter. Press Enter to open them." : "No row fits the filter.";
   if (found.done) return `Finished${where && !filter.kind ? ` with ${where}` : ""}: ${count(found.done, "row")} settled, and none left to review${isNarrowed ? " in this filter" : ""}.`;
   if (!found.in_any_view) return "No row fits the filter.";

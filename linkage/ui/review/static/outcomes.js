@@ -1,5 +1,5 @@
 import { get, post, start } from "./api.js";
-import { byId, element, percent, say, tag, when } from "./draw.js";
+import { byId, drawOpinion, element, percent, say, tag, when } from "./draw.js";
 import { clicking, entering, leaveField, listen, takeFocus } from "./keys.js";
 import { askName, keepNote, noteOf, reviewer } from "./memory.js";
 
@@ -54,6 +54,7 @@ function drawPaper() {
   const { registered_on, started_on } = paper, isLate = registered_on && started_on && registered_on > started_on;
   const facts = [tag(paper.registration), registered_on && tag(`Registered ${registered_on}`), started_on && tag(`Began ${started_on}`)];
   byId("registration").replaceChildren(...[...facts, isLate && tag("Registered late", "against"), paper.registration_change].filter((one) => one));
+  drawOpinion(paper.opinion);
   byId("history").replaceChildren(...paper.ratings.map((one) => element("li", {},
     `${when(one.at)}: ${one.by} ${one.reconciles ? "reconciled it as" : "rated it"} ${VERDICTS[one.verdict].toLowerCase()}. ${one.note}`)));
   byId("registered").replaceChildren(...paper.registered.map((one) => element("li", {}, tag(one.role, one.role === "primary" ? "for" : ""), inWords(one))));

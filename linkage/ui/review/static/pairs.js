@@ -1,5 +1,5 @@
 import { get, post, start } from "./api.js";
-import { byId, element, marked, say, when } from "./draw.js";
+import { byId, drawOpinion, element, marked, say, when } from "./draw.js";
 import { clicking, entering, leaveField, listen, takeFocus } from "./keys.js";
 import { askName, reviewer } from "./memory.js";
 
@@ -26,6 +26,7 @@ function draw(fresh) {
   byId("left").textContent = `${shown.waiting} ${shown.waiting === 1 ? "pair" : "pairs"} to review`;
   byId("question").textContent = shown.pair ? question.ask : "";
   byId("reason").textContent = shown.reason ?? "No pair is in doubt.";
+  drawOpinion(shown.opinion);
   byId("hint").textContent = question.hint;
   Object.assign(byId("other"), { hidden: !shown.pair, textContent: `Ask instead: ${other.ask}` });
   for (const id of ["same", "different"]) byId(id).lastChild.textContent = ` ${question[id]}`;

@@ -13,11 +13,11 @@ let entered = {}, isNoteAhead = false;
 // A gesture made while a row loads is dropped: it would decide a row that nobody has seen.
 const guarded = (action) => async (...given) => {
   if (busy) return;
-  busy = true;
+  document.querySelector("main").ariaBusy = busy = true;
   say("");
   await action(...given).catch(explain);
   if (isNoteAhead) showNote();
-  busy = false;
+  document.querySelector("main").ariaBusy = busy = false;
   const then = owed;
   owed = null;
   await then?.();
@@ -98,7 +98,7 @@ async function findRow() {
 }
 
 async function decide(action) {
-  const { number, version } = row, nct_id = study?.nct_id, spot_check = filter.view === "spot_check";
+  const { number, version } = row, nct_id = study?.nct_id, spot_check = filter.view.startsWith("spot_check");
   const said = { action, nct_id, version, study_version: study?.version, spot_check, by: reviewer(), note: byId("note").value };
   const now = (await postDecision(`rows/${number}`, said, reviewer(), found.latest)) ?? (await get(`rows/${number}`));
   keepNote(row, "");
@@ -201,8 +201,7 @@ guarded(async () => {
   await askName((await start()).suggested_name);
   await first();
 })().then(async () => {
-  const { waiting } = await get("pairs");
+  const [{ waiting }, { counts }] = await Promise.all([get("pairs"), get("papers", { view: "to_rate", by: reviewer() })]);
   byId("pairs").textContent = `Pairs of rows: ${waiting} in doubt`;
-  const { counts } = await get("papers", { view: "to_rate", by: reviewer() });
   Object.assign(byId("outcomes"), { hidden: !(counts.to_rate + counts.rated), textContent: `Outcomes: ${counts.to_rate} to rate` });
-});
+}).catch((error) => say(error.message, true));

@@ -1,0 +1,64 @@
+"""Every reply that a model has given, by the content of its request, so that nothing is asked twice."""
+
+import logging
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from linkage.errors import StorageError
+from linkage.storage.audience import limit
+from linkage.storage.files import audience_in
+from linkage.storage.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+_TABLE = """CREATE TABLE IF NOT EXISTS replies (
+    model TEXT, request TEXT, served_as TEXT, content TEXT, PRIMARY KEY (model, request)
+)"""
+
+
+class Reply(NamedTuple):
+    """`served_as` is the name that the server gave for the model, which need not be the one that was asked for."""
+
+    served_as: str
+    content: str
+
+
+class Replies:
+    def __init__(self, workspace: Workspace) -> None:
+        self._path = workspace.replies
+
+    def of(self, model: str) -> dict[str, str]:
+        with self._transaction() as connection:
+            return dict(connection.execute("SELECT request, content FROM replies WHERE model = ?", [model]))
+
+    def latest_model(self) -> str | None:
+        with self._transaction() as connection:
+            return next(
+                iter(connection.execute("SELECT model FROM replies ORDER BY rowid DESC").fetchone() or ()), None
+            )
+
+    def add(self, model: str, replies: Mapping[str, Reply]) -> None:
+        """Another model under the same name must not inherit the exam."""
+        with self._transaction() as connection:
+            for name in {one.served_as for one in replies.values()} - {""}:
+                stale = "DELETE FROM replies WHERE model = ? AND served_as NOT IN (?, '')"
+                if connection.execute(stale, [model, name]).rowcount:
+                    log.warning("The model called %s is now %s, so its earlier replies are dropped.", model, name)
+            rows = [(model, request, *reply) for request, reply in replies.items()]
+            connection.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)", rows)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        if not self._path.exists():
+            self._path.touch()
+            limit(self._path, audience_in(self._path.parent))
+        try:
+            with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
+                connection.execute(_TABLE)
+                yield connection
+        except sqlite3.DatabaseError as error:
+            raise StorageError(
+                f"Cannot use {self._path}: {error}. If it is damaged, delete it and ask again."
+            ) from error
