@@ -1,10 +1,12 @@
 import itertools
 import random
+import shutil
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 from linkage.models.conversions import Conversion
 from linkage.settings import model_cache
@@ -109,3 +111,33 @@ def wordnet():
     if not (folder := Path("/usr/share/wordnet")).exists():
         pytest.skip("WordNet is not installed.")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def browse(browser):
+    """Each page is another person's browser."""
+    pages, faults = [], []
+
+    def open_page(address, name=None):
+        pages.append(page := browser.new_page())
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(sent.url))
+        page.goto(address)
+        if name:
+            page.fill("#name", name)
+            page.keyboard.press("Enter")
+            expect(page.locator("#row")).to_be_visible()
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []

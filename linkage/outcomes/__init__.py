@@ -3,5 +3,5 @@
 # docs/outcomes.md has the figures behind this.
 CAUTION = (
     "A verdict is a lead for a person. "
-    "On papers, four in ten of those called major are wrong, and most real changes are only called unclear."
+    "On papers, about half of those called major are wrong, and most real changes are only called unclear."
 )

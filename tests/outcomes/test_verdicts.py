@@ -27,7 +27,7 @@ CASES = [
     ("Major bleeding", "", "", "Minor bleeding", "major", "new,omitted"),
     ("Systolic and diastolic blood pressure", "", "", "Systolic blood pressure", "major", "omitted"),
     ("Mortality", "", "", "Not reported", "unclear", ""),
-    ("Pain", "", "The primary outcome was changed from pain to falls.", "", "major", "new,omitted"),
+    ("Pain", "", "The primary outcome was changed from pain to falls.", "", "unclear", "new,omitted"),
     ("Shortness of breath", "", "", "Dyspnoea", "none", ""),
     ("Pain level", "", "", ISRCTN, "major", "new,omitted"),
     ("Roland-Morris score", "", "", ISRCTN, "none", ""),

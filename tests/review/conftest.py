@@ -1,10 +1,9 @@
 import re
-import shutil
 import threading
 
 import pytest
 import requests
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 from linkage.storage.workspace import Workspace
@@ -73,36 +72,6 @@ def spawn_server(office):
     for server in servers:
         server.kill()
         server.communicate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def browse(browser):
-    """Each page is another person's browser."""
-    pages, faults = [], []
-
-    def open_page(address, name=None):
-        pages.append(page := browser.new_page())
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(sent.url))
-        page.goto(address)
-        if name:
-            page.fill("#name", name)
-            page.keyboard.press("Enter")
-            expect(page.locator("#row")).to_be_visible()
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert faults == []
 
 
 @pytest.fixture
