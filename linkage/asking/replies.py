@@ -3,12 +3,10 @@
 import logging
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from linkage.errors import StorageError
-from linkage.storage.audience import limit
-from linkage.storage.files import audience_in
+from linkage.storage.sqlite import transaction
 from linkage.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -51,14 +49,6 @@ class Replies:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        if not self._path.exists():
-            self._path.touch()
-            limit(self._path, audience_in(self._path.parent))
-        try:
-            with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
-                connection.execute(_TABLE)
-                yield connection
-        except sqlite3.DatabaseError as error:
-            raise StorageError(
-                f"Cannot use {self._path}: {error}. If it is damaged, delete it and ask again."
-            ) from error
+        with transaction(self._path, "Delete it, and everything will be asked again.") as connection:
+            connection.execute(_TABLE)
+            yield connection

@@ -4,17 +4,16 @@ import getpass
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
-from linkage.errors import StorageError
-from linkage.storage.audience import limit
 from linkage.storage.database import sql, sql_names
-from linkage.storage.files import audience_in, cannot_write, replacing
+from linkage.storage.files import replacing
+from linkage.storage.sqlite import transaction
 
 
 class Action(StrEnum):
@@ -91,6 +90,7 @@ class Decision:
 COLUMNS = [column.name for column in fields(Decision)]
 _INSERT = f"INSERT OR IGNORE INTO decisions ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))})"
 _ONE = "list_name = ? AND record_key = ? AND decided_at = ? AND action = ? AND nct_id = ?"
+_REMEDY = "Move it out of the workspace and run again: the decisions will be restored from the backups and the results."
 _UNDO = f"UPDATE decisions SET undone_at = ? WHERE {_ONE} AND undone_at IS NULL"
 
 
@@ -153,21 +153,10 @@ class DecisionStore:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        if not self._path.exists():
-            self._path.touch()
-            limit(self._path, audience_in(self._path.parent))
-        try:
-            with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
-                connection.row_factory = sqlite3.Row
-                _bring_up_to_date(connection)
-                yield connection
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
-                raise cannot_write(self._path, str(error)) from error
-            raise StorageError(
-                f"{self._path} is damaged: {error}. Move it out of the workspace and run again: "
-                "the decisions will be restored from the backups and the results."
-            ) from error
+        with transaction(self._path, _REMEDY) as connection:
+            connection.row_factory = sqlite3.Row
+            _bring_up_to_date(connection)
+            yield connection
 
 
 def counted(decisions: Sequence[Decision]) -> int:

@@ -67,7 +67,9 @@ class Link:
 
     @property
     def is_open_here(self) -> bool:
-        """The study recruits, and nothing says that this site does not."""
+        """The study recruits, and nothing says that this site does not. A status that cannot be read may say so."""
+        if self.record.status.strip() and not self.stage and self.site_stage != Stage.OPEN:
+            return False
         here = self.stage or (Stage.CLOSED if self.site_status == NOT_LISTED else Stage.OPEN)
         return {stage_of(self.study.status), here, self.site_stage or Stage.OPEN} == {Stage.OPEN}
 

@@ -17,7 +17,8 @@ _KINDS = name_words(
     "investigator initiated sponsored iit cooperative group other none unknown pending tbd tbc n a na"
 )
 _BETWEEN_NAMES = re.compile(r"[|;/()\n]| - ")
-_SAME_LETTERS = 90
+_SAME_LETTERS, _SHORTEST_CLIPPED = 90, 5
+_SCHOOLS = frozenset(("university", "college"))
 
 
 def names_a_sponsor(cell: str) -> bool:
@@ -37,11 +38,23 @@ def _forms(cell: str) -> list[str]:
 def _agree(short: str, long: str) -> bool:
     mine, theirs = name_words(short), name_words(long)
     telling = {word for word in mine if stem(word) not in FILLER_IN_SPONSORS} or set(mine)
-    missing = without_likes(telling, set(theirs))
-    return (
-        all(word in _initials(long) for word in missing)
-        or fuzz.ratio(*(re.sub(r"[\W_]", "", fold(name)) for name in (short, long))) >= _SAME_LETTERS
-    )
+    if fuzz.ratio(*(re.sub(r"[\W_]", "", fold(name)) for name in (short, long))) >= _SAME_LETTERS:
+        return True
+    # Universities share their place's name, so one that both spell out must have the same words.
+    if mine & _SCHOOLS and theirs & _SCHOOLS and len(telling) == 1 and not _opens(short, long):
+        return False
+    missing = {word for word in without_likes(telling, set(theirs)) if not _is_clipped(word, theirs)}
+    return all(word in _initials(long) for word in missing)
+
+
+def _opens(short: str, long: str) -> bool:
+    """ "Yale University" opens "Yale University School of Medicine", and "Duke University" has no other words."""
+    mine, theirs = (name_words(name) - _SCHOOLS for name in (short, long))
+    return fold(long).startswith(fold(short)) or all(stem(word) in FILLER_IN_SPONSORS for word in theirs - mine)
+
+
+def _is_clipped(word: str, others: frozenset[str]) -> bool:
+    return len(word) >= _SHORTEST_CLIPPED and any(other.startswith(word) for other in others)
 
 
 def _initials(name: str) -> set[str]:

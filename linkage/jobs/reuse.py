@@ -22,7 +22,6 @@ from linkage.registries.reader import Registry
 from linkage.results.store import reading
 from linkage.search.search import find_candidates
 from linkage.storage.code_version import code_version
-from linkage.storage.database import sql
 from linkage.storage.workspace import Workspace
 from linkage.text.normalise import digest
 
@@ -30,6 +29,7 @@ log = logging.getLogger(__name__)
 
 # Any edit moves every word's rarity a little, and so every score. In log-odds.
 _DRIFT = 0.3
+_EARLIER_WORK = "SELECT record_key, work_key, scored_against FROM store.records WHERE list_name = ?"
 
 
 class JudgedRows(NamedTuple):
@@ -45,10 +45,9 @@ class JudgedRows(NamedTuple):
 
 
 class Earlier(NamedTuple):
-    """A row's stored candidates, all that its searches `found`, and the studies that were `edited` since."""
+    """A row's stored candidates, and the studies that were `edited` since."""
 
     candidates: list[Candidate]
-    found: set[str]
     edited: set[str]
 
     @property
@@ -94,14 +93,14 @@ def _earlier_work(
     if not workspace.results.exists():
         return {}, True
     with reading(workspace) as results:
-        stored = results.rows(sql("results/earlier_work"), list_name)
+        stored = results.rows(_EARLIER_WORK, list_name)
         if any(row["work_key"] and not row["work_key"].startswith(code_version()) for row in stored):
             log.info("Another release scored this list. Scoring every row again.")
         same = {row["record_key"]: row for row in stored if row["work_key"] == keys.get(row["record_key"])}
         edits = {since: registry.edited_since(since) for since in {row["scored_against"] for row in same.values()}}
         candidates, last_run = results.candidates(list_name, same), results.latest_run(list_name) or {}
     earlier = {
-        key: Earlier(candidates[key], set(row["found"] or ()), edited)
+        key: Earlier(candidates[key], edited)
         for key, row in same.items()
         if (edited := edits[row["scored_against"]]) is not None
     }
@@ -111,7 +110,7 @@ def _earlier_work(
 def _with_same_shortlist(
     records: Sequence[Record], earlier: Mapping[str, Earlier], linker: Linker, nearest: dict[str, list[str]]
 ) -> list[Record]:
-    """Only new and edited hits are screened, beside the old shortlist."""
+    """Only edited hits are screened, beside the old shortlist. Any other comes or goes only at the search's far end."""
     registry, screen = linker.registry, linker.model.screen
     before = [earlier[record.key] for record in records]
     shortlists = [one.shortlisted for one in before]
@@ -119,13 +118,11 @@ def _with_same_shortlist(
     pairs = hits.select("row", "nct_id").rows()
     hits = hits.with_columns(
         was_listed=pl.Series([n in shortlists[row] for row, n in pairs], dtype=pl.Boolean),
-        is_new=pl.Series([n in before[row].edited or n not in before[row].found for row, n in pairs], dtype=pl.Boolean),
+        is_edited=pl.Series([n in before[row].edited for row, n in pairs], dtype=pl.Boolean),
     )
-    still_found = np.bincount(hits.filter("was_listed")["row"].to_numpy(), minlength=len(records))
-    rows = {row for row, listed in enumerate(shortlists) if still_found[row] < len(listed)}
-    is_challenger = (pl.col("is_new") | pl.col("is_nearest") | IS_DECLARED) & ~pl.col("was_listed")
+    is_challenger = (pl.col("is_edited") | IS_DECLARED) & ~pl.col("was_listed")
     contest = hits.filter(is_challenger.any().over("row") & (is_challenger | pl.col("was_listed")))
-    moved = {records[row].key for row in rows}
+    moved = set[str]()
     for batch, part in in_parts(records, contest) if contest.height else ():
         table = compare([record.document for record in batch], part, registry).table
         listed = shortlist(table.with_columns(screened=screen.scores(table)))

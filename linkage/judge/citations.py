@@ -161,14 +161,15 @@ def _parts(one: Cited, other: Cited) -> dict[str, bool | None]:
 
 
 def _by_doi(parts: dict[str, bool | None], title: float, agreements: list[str], *, is_article: bool) -> Copy | None:
-    """All the abstracts of a conference may have one DOI."""
+    """All the abstracts of a conference may have one DOI, and so may the letters on one article."""
     if title >= _SAME_TITLE and not (parts["authors"] is False and parts["pages"] is False):
-        return Copy(agreements)
+        return Copy(agreements, "their authors differ." * (parts["authors"] is False and not is_article))
     if parts["authors"] is False or parts["pages"] is False:
         return None
     if is_article and parts["pages"]:
         return Copy(agreements)
-    return Copy(agreements, "their titles differ.") if title >= _RELATED_TITLE else None
+    is_related = title >= _RELATED_TITLE or (parts["authors"] and parts["pages"])
+    return Copy(agreements, "their titles differ" + " a little" * (title >= _NEAR_TITLE) + ".") if is_related else None
 
 
 def _by_place(one: Cited, other: Cited, parts: dict[str, bool | None], title: float) -> str | None:

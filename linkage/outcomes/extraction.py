@@ -29,7 +29,14 @@ _ANALYSIS = re.compile(
     r"|an? (?:\w+ )?intent|intent|per.protocol))"
 )
 _ASIDE = re.compile(r", [^,]{3,80}, (?=(?:was|were|is|are)\b)")
-_FORMER = re.compile(r"\b(?:changed|switched|amended|revised) from .{3,200}? to ")
+_FORMER = re.compile(r"\b(?:changed|switched|amended|revised) (?:from .{3,200}? )?to ")
+# These speak of the primary outcome, and do not say what it is now.
+_IN_PASSING = re.compile(
+    r"(?i)\b(?:original|initial|former) (?:co-?)?primary|\bAs the primary (?=[^,]{0,40} met,)"
+    r"|\([^()]*\b(?:in|of) the primary\b[^()]*\)"
+)
+_SECOND_SUBJECT = re.compile(r"(?i) and (?:primary|main)\b.*")
+_TWO_PRIMARY = re.compile(r"(?i)\b(?:co-?|two |dual )primary")
 _TOO_LOOSE = set(stems("similar significant difference group arm met achieved following same both two trial study"))
 _OPENS_A_CLAUSE = re.compile(r"(?i)(?:was|were|is|are|which|that|whether|than|and|or|but|did|does)\b|\w+\)$")
 _BRACKETED = re.compile(r"\([^()]*\)")
@@ -114,11 +121,10 @@ def announced_in(text: str) -> Announced:
 
 def _said(sentences: list[Sentence], role: str) -> Iterator[_Said]:
     for before, one in zip([None, *sentences], sentences, strict=False):
-        if announces(one.text, role):
-            yield _Said(one, list(_named(one.text, role, one.text)))
-        elif (
-            announces(one.heading, role) and one.part != Part.RESULTS and not (before and before.heading == one.heading)
-        ):
+        is_first = not (before and before.heading == one.heading)
+        if announces(text := _IN_PASSING.sub("", one.text), role):
+            yield _Said(one, list(_named(text, role, one.text)))
+        elif is_first and one.part != Part.RESULTS and announces(_SECOND_SUBJECT.sub("", one.heading), role):
             # A heading announces what the sentence beneath it names.
             is_short = not re.search(r"\b(?:was|were|is|are|will)\b", one.text)
             yield _Said(one, list(_named(f"{one.heading}: {one.text}", role, one.text)) if is_short else [])
@@ -127,6 +133,8 @@ def _said(sentences: list[Sentence], role: str) -> Iterator[_Said]:
 def _best(said: list[_Said]) -> list[_Said]:
     """A whole paper comes back to its outcomes many times, in looser words, so only those near the best are kept."""
     ranked = sorted(said, key=lambda one: -one.worth)
+    # An introduction tells of other trials' outcomes.
+    ranked = [one for one in ranked if one.is_defining or one.sentence.part != Part.INTRODUCTION]
     near = [one for one in ranked if one.worth >= ranked[0].worth - _WORTH_OF_HEADING][:_MOST_QUOTES]
     if near and near[0].worth < _LEAST_WORTH:
         return []
@@ -139,7 +147,11 @@ def _best(said: list[_Said]) -> list[_Said]:
 def _named(text: str, role: str, description: str) -> Iterator[Listed]:
     for clause in (one for one in _clauses(_FORMER.sub("", text)) if announces(one, role)):
         is_alone = not all(announces(clause, other) for other in _ANNOUNCES)
-        for phrase in _phrases(clause, role) or _phrases(_ASIDE.sub(" ", clause), role):
+        phrases = _phrases(clause, role) or _phrases(_ASIDE.sub(" ", clause), role)
+        if len(phrases) == 1 and role == "primary" and _TWO_PRIMARY.search(clause):
+            halves = phrases[0].split(" and ")
+            phrases = halves if len(halves) == 2 and all(take_apart(one).days for one in halves) else phrases
+        for phrase in phrases:
             outcome = take_apart(phrase)
             if is_alone and not outcome.days:
                 outcome = take_apart(phrase, take_apart(clause).time_frame)

@@ -1,5 +1,6 @@
 """One verdict on a paper's or a record's primary outcomes, beside the registered ones."""
 
+import re
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from linkage.documents.outcome_lists import Listed
 from linkage.outcomes.audit import Finding, FindingKind
 from linkage.outcomes.case import Case
 
+_BETWEEN_PARTS = re.compile(r"(?:,(?! (?:and|or) )| (?:and|or) )(?![^(\[]*[)\]])")
 _MAJOR = (FindingKind.NEW, FindingKind.OMITTED, FindingKind.PROMOTED, FindingKind.DEMOTED)
 _MINOR = (FindingKind.TIME_FRAME_CHANGED, FindingKind.TOOL_CHANGED, FindingKind.METRIC_CHANGED)
 
@@ -50,7 +52,15 @@ def verdict_on(case: Case, findings: Sequence[Finding], chance: float, major_fro
     if verdict != Switching.MAJOR and chance >= major_from:
         doubt = "Each outcome has a partner, but their words or their number differ much. Check that none came or went."
         return unclear._replace(changes=changes, reason=doubt)
+    if verdict != Switching.MAJOR and _composites_differ(reported, registered):
+        return unclear._replace(changes=changes, reason="One composite has more parts than the other. Compare them.")
     return unclear._replace(verdict=verdict, changes=changes, reason=reason)
+
+
+def _composites_differ(*sides: str) -> bool:
+    """A count of commas is often out by one."""
+    parts = [len(_BETWEEN_PARTS.findall(side)) for side in sides if "composite of" in side.lower() and "||" not in side]
+    return len(parts) == len(sides) and max(parts) - min(parts) > 1
 
 
 def in_sum(findings: Sequence[Finding]) -> tuple[Switching, str | None, str]:

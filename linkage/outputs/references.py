@@ -1,5 +1,6 @@
 """A publication as it is handed to a screening tool: its fullest copy, with the gaps filled from the others."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -27,6 +28,14 @@ _KEYWORD_TAGS = "kw|mh|ot|de|keyword|keywords|author_keywords|descriptorname|ind
 _LONGEST_COINCIDENCE = 60
 
 
+_SHORT_RANGE = re.compile(r"^(\d{2,6})-(\d{1,5})$")
+
+
+def _in_full(pages: re.Match[str]) -> str:
+    """PubMed writes 301-307 as 301-7."""
+    return f"{pages[1]}-{pages[1][: -len(pages[2])]}{pages[2]}"
+
+
 class Copy(NamedTuple):
     """`originals` are an export's fields under their own tags. A table has none, since its cells are all there is."""
 
@@ -45,7 +54,7 @@ class Copy(NamedTuple):
             "journal": citation.journal.partition("\n")[0],
             "volume": citation.volume,
             "issue": citation.issue,
-            "pages": citation.pages,
+            "pages": _SHORT_RANGE.sub(_in_full, re.sub(r"-+", "-", citation.pages)),
             "doi": numbers.get("DOI", ""),
             "pmid": numbers.get("PMID", ""),
             "abstract": record.document.prose,

@@ -79,6 +79,7 @@ WITH closed AS (
         SELECT list_name, record_key, nct_id FROM store.verdicts
         UNION SELECT list_name, record_key, nct_id FROM store.possible WHERE is_declared OR is_likely
     ) JOIN store.records r USING (list_name, record_key) JOIN store.studies s USING (list_name, nct_id)
+    ANTI JOIN (FROM store.disagreements WHERE field = 'status' AND decided_by IS NOT NULL) USING (list_name, record_key)
     WHERE r.stage = 'open' AND s.stage IN ('closed', 'paused')
 )
 SELECT list_name, record_key, 'closed_there' AS kind, nct_id, local_status AS before, status AS after, nct_id AS mark

@@ -14,7 +14,14 @@ from tests.helpers import write_table
 HERE, AWAY, HIDDEN = ("Westholm Hospital", "Westholm"), ("Eastmere Clinic", "Eastmere"), ("Research Site", "Westholm")
 SPELLINGS = {
     "open": ["Open", "OPEN TO ACCRUAL", "Active", "Recruiting", "ENROLLING_BY_INVITATION", "Open - pending amendment"],
-    "closed": ["Closed to Accrual", "Active, not recruiting", "ACTIVE_NOT_RECRUITING", "In follow-up", "Terminé"],
+    "closed": [
+        "Closed to Accrual",
+        "Active, not recruiting",
+        "ACTIVE_NOT_RECRUITING",
+        "LTFU",
+        "In follow-up",
+        "Terminé",
+    ],
     "paused": ["Temporarily closed", "On hold", "SUSPENDED", "Open (suspended)"],
     "pending": ["Not yet recruiting", "In set-up", "Pending activation"],
     None: ["", "UNKNOWN", "Not known", "See notes"],
@@ -66,7 +73,7 @@ def test_status_goes_both_ways_and_by_site(link, mine, status, place, expected, 
         ("Phase", ["I/II", "Phase 1b/2", "1-2", ""], "II", {"phase": "PHASE1/PHASE2"}),
         ("Phase", ["0", "I", "Pilot"], "III", {"phase": "EARLY_PHASE1"}),
         ("Enrollment", ["1,200", "n=1200", "TBD"], "120", {"enrollment": 1200}),
-        ("Start date", ["2021", "March 2021", "14/03/2021"], "2021-05-01", {"start_date": date(2021, 3, 31)}),
+        ("Start date", ["2021", "March 2021", "Mar-21", "14/03/2021"], "May-21", {"start_date": date(2021, 3, 31)}),
         ("Open date", ["2022-01-20"], "2020-01-20", {"start_date": date(2021, 3, 31)}),
         ("Sponsor", ["GSK", "Glaxo SmithKline plc", "Industry"], "Pfizer", {"sponsor": "GlaxoSmithKline"}),
         ("Funding source", ["Pfizer Inc."], "Amgen", {"sponsor": "Yale University", "collaborators": ("Pfizer",)}),
@@ -77,6 +84,10 @@ def test_only_another_value_is_a_discrepancy(link, header, same, other, study):
     assert [fields(link({header: cell}, **study)) for cell in same] == [[]] * len(same)
     assert [one.list_value for one in discrepancies(link({header: other}, **study))] == [other]
     assert fields(link({header: other})) == []
+
+
+def test_a_status_that_cannot_be_read_is_not_open(link):
+    assert [link({"Status": cell}, status="RECRUITING").is_open_here for cell in ("", "See notes")] == [True, False]
 
 
 def test_a_local_investigator_is_not_set_against_the_lead_of_many_sites(link):
@@ -91,6 +102,10 @@ def test_a_local_investigator_is_not_set_against_the_lead_of_many_sites(link):
     [
         ("MSKCC", "Memorial Sloan Kettering Cancer Center", True),
         ("MD Anderson", "M.D. Anderson Cancer Center", True),
+        ("Fred Hutch", "Fred Hutchinson Cancer Center", True),
+        ("Yale University", "Yale University School of Medicine", True),
+        ("University of Virginia", "West Virginia University", False),
+        ("Peking University", "Peking Union Medical College", False),
         ("Roche", "Hoffmann-La Roche", True),
         ("NCI", "National Cancer Institute (NCI)", True),
         ("University of California, Irvine", "University of California, San Diego", False),

@@ -63,6 +63,7 @@ def test_an_accepted_discrepancy_is_quiet_until_either_side_changes(office):
     edit(office.dump / "studies.txt", "INTERVENTIONAL|TERMINATED", "INTERVENTIONAL|WITHDRAWN")
     office.match()
     assert found(office) == {("S107", "status")}
+    assert ("S107", "closed_there") in office.changes()
 
 
 def test_the_tumour_board_gets_lists_ages_and_fhir(office):

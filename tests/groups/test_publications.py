@@ -90,6 +90,22 @@ def test_bylines_in_any_style(surnames, style):
     assert [name.split()[0].strip(",") for name in authors_in(between.join(map(form.format, surnames)))] == surnames
 
 
+def test_letters_under_one_doi_and_title_go_to_a_person():
+    groups, doubts = copies(DOI | {"pages": "2160"}, DOI | {"pages": "2160-2161", "authors": "Kim, Hana; Lee, Min"})
+    assert (len(groups), ["authors differ" in one.reason for one in doubts]) == (2, [True])
+
+
+@pytest.mark.parametrize("names", [["van der Berg, Anna"], ["Garcia Lopez, Ana", "Brisco, Tam"]])
+def test_a_surname_of_several_words_is_one_author(names):
+    assert list(authors_in("\n".join(names))) == names
+
+
+def test_pubmeds_doi_and_pages_are_written_whole(tmp_path):
+    (tmp_path / "a.nbib").write_text(f"PMID- 31234\nTI  - {TITLE}\nPG  - 301-7\nLID - 10.5555/jjr.14 [doi]\n")
+    Office(tmp_path).run("dedupe", tmp_path / "a.nbib", "--output", tmp_path / "unique.csv")
+    assert [(row["doi"], row["pages"]) for row in read_csv(tmp_path / "unique.csv")] == [("10.5555/jjr.14", "301-307")]
+
+
 def test_a_doi_is_not_cut_at_its_semicolon():
     old = "10.5555/(sici)1097-0142(199601)77:1<1::aid-x1>3.0.co;2-x"
     assert publication_keys(f"{old}; 10.5555/a;10.5555/b") == {f"DOI:{doi}" for doi in (old, "10.5555/a", "10.5555/b")}

@@ -44,7 +44,29 @@ CASES = [
         "major",
         "promoted,demoted",
     ),
+    (
+        "Overall survival",
+        "Response rate",
+        "The original primary outcome was overall survival. The primary outcome was changed to response rate.",
+        "",
+        "major",
+        "omitted,promoted",
+    ),
+    ("Pain", "", "The co-primary outcomes were pain at 6 months and weight at 6 months.", "", "unclear", "new"),
+    ("Composite of death and stroke", "", "", "Composite of death, stroke, angina, or bleeding", "unclear", ""),
 ]
+
+
+@pytest.mark.parametrize(
+    "passing",
+    [
+        "Secondary outcomes were falls and a wider composite (the events in the primary outcome, and strokes).",
+        "As the primary endpoint of the study was met, this report compares long-term safety.",
+    ],
+)
+def test_a_mention_in_passing_names_no_primary_outcome(passing):
+    named = outcomes_in_prose(f"{passing} The primary end point was hip fracture.")
+    assert [one.outcome.text for one in named if one.role == "primary"] == ["hip fracture"]
 
 
 def test_compare_gives_each_row_its_verdict(tmp_path):

@@ -22,7 +22,7 @@ def _papers(text: str) -> Iterator[dict[str, list[str]]]:
         paper = defaultdict(list)
         for tag, value in fields:
             paper[tag].append(value)
-        dois = [one.removesuffix("[doi]") for one in paper["AID"] if one.endswith("[doi]")]
+        dois = [one.removesuffix("[doi]") for one in paper["AID"] or paper["LID"] if one.endswith("[doi]")]
         yield paper | {"DOI": dois, "Title": paper["TI"] or paper["BTI"]}
 
 

@@ -25,6 +25,7 @@ _FIELDS = {
     "Issue": "IS",
     "Pages": "SP",
     "Last page": "EP",
+    "Publication type": "M3",
 }
 _TAGS = [
     *(tag for tags in _FIELDS.values() for tag in tags.split(" | ") if tag != "TY"),

@@ -25,7 +25,8 @@ _SECONDARY_TITLE = re.compile(
     r"(?i)\b(?:(?:systematic|narrative|literature|scoping|umbrella|critical|comprehensive|rapid|Cochrane) review"
     r"|review of (?:the )?(?:literature|evidence))\b|[:.?] (?:an? )?(?:review|overview|commentary|editorial)\b"
     r"|^(?:an? (?:review|overview)(?!.*:.*\btrial\b)|commentary|editorial|comments? on|reply to|response to comment)\b"
-    r"|^(?:re:|journal club|letter to the editor)|\bcase reports?\b|\bin (?:\w+ )?(?:rats|mice)\b"
+    r"|^(?:re:|journal club|letter to the editor|(?:the )?authors?'? repl(?:y|ies))"
+    r"|\bcase reports?\b|\bin (?:\w+ )?(?:rats|mice)\b"
     r"|(?:^|[:.?] )(?:an? )?(?:\w+ )?meta-?analysis\b"
 )
 _SECONDARY_ABSTRACT = re.compile(

@@ -11,6 +11,8 @@ from linkage.text.normalise import fold
 from linkage.text.words import phases_named
 
 _NUMERIC_DATE = re.compile(r"(\d{1,2})[/. -](\d{1,2})[/. -](?:\d{4}|\d\d)\b")
+# Excel shows a month as "Dec-17", and a day with no year as "17-Dec".
+_MONTH_AND_YEAR = re.compile(r"([A-Za-z]{3})-(\d\d)")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _EARLIEST, _LATEST = 1950, 2060
 _EU_PHASE = re.compile(r"\((phase [iv]+)\)\s*:\s*(yes|no)?")
@@ -42,6 +44,8 @@ def read_date(cell: str, day_first: bool = False) -> date | None:
         return _SPREADSHEET_EPOCH + timedelta(days=int(float(cell)))
     if len(cell) > 60:
         return None
+    if found := _MONTH_AND_YEAR.fullmatch(cell):
+        cell = f"15 {found[1]} {found[2]}"
     try:
         day_first = day_first and bool(_NUMERIC_DATE.match(cell))
         read = parser.parse(cell, default=datetime(1, 7, 15), dayfirst=day_first, ignoretz=True).date()

@@ -128,9 +128,11 @@ def audit(
     if verdict_file:
         write_frame(verdicts, verdict_file)
     changed = verdicts["registration_verdict"].drop_nulls()
+    bare = verdicts["registered_primary"].null_count()
     lines = [
         f"Findings: {_counted(findings['kind'])}. They are in {output} and the view outcome_findings.",
         f"Verdicts: {_counted(verdicts['verdict'])}. They are in {verdict_file or 'the view outcome_verdicts'}.",
+        *([f"Unclear only because this copy of the registration has no outcomes: {bare:,}."] if bare else []),
         *([f"Registrations whose primary outcomes changed: {_counted(changed)}."] if len(changed) else []),
         f"{CAUTION} Rate them with: {command_hint('review', workspace)}" if len(findings) else _NO_OUTCOMES,
     ]
