@@ -138,15 +138,21 @@ def _made_rows(listing: Listing, registry: Registry, count: int) -> list[_Source
     shown = registry.studies({nct_id for ids in offered for nct_id in ids})
     fields = {nct_id: described(replace(study, short_title="")) for nct_id, study in shown.items()}
     made = [
-        _Source(described(row), ids[0], {nct_id: fields[nct_id] for nct_id in ids}, False)
+        _Source(described(row), ids[0], {nct_id: fields[nct_id] for nct_id in ids if "title" in fields[nct_id]}, False)
         for row, ids in zip(rows, offered, strict=True)
+        # A title that two studies have would have no one right answer.
+        if not any(_is_same_title(row.title, title) for nct_id in ids[1:] for title in shown[nct_id].titles)
     ]
     return sorted(made, key=_lead_of_the_answer)[:count]
 
 
 def _has_two_titles(study: Document) -> bool:
     is_telling = len(study.short_title.split()) >= _FEWEST_WORDS and study.short_title in study.titles
-    return is_telling and fuzz.ratio(study.title, study.short_title, processor=str.lower) < _SAME_TITLE
+    return is_telling and bool(study.title) and not _is_same_title(study.title, study.short_title)
+
+
+def _is_same_title(first: str, second: str) -> bool:
+    return fuzz.ratio(first, second, processor=utils.default_process) >= _SAME_TITLE
 
 
 def _lead_of_the_answer(source: _Source) -> float:

@@ -111,7 +111,8 @@ class Server:
                 except openai.APIStatusError as error:
                     refused.append((prompt.key, Reply("", "")))
                     if error.status_code not in _REFUSALS or len(refused) == _MOST_REFUSALS:
-                        raise self._failure(f"answered {error.status_code}: {error.response.text}") from None
+                        wants = f" (the key goes in {KEY_VARIABLE})" * (error.status_code == 401)
+                        raise self._failure(f"answered {error.status_code}{wants}: {error.response.text}") from None
                     log.warning("The server refused a question: %s", self._told(error.response.text))
                 except openai.APIConnectionError as error:
                     raise self._failure(f"cannot be reached: {error.__cause__ or error}") from None

@@ -20,12 +20,14 @@ from linkage.decisions.history import DecisionHistory, histories, owners, row_fi
 from linkage.decisions.making import ListRow
 from linkage.decisions.store import ON_PUBLICATIONS, Action, Decision
 from linkage.documents.description import cited, described
+from linkage.documents.numbers import registry_of
 from linkage.links.settling import may_be_settled
 from linkage.links.verdict import LinkDecision, decide
 from linkage.outcomes.audit import Alignment
 from linkage.registries.reader import Registry
 from linkage.results.store import Results
 from linkage.storage.database import sql
+from linkage.text.identifiers import squeeze
 
 STUDIES_OFFERED = 4
 
@@ -75,6 +77,13 @@ class Listing:
 
     def history(self, key: str) -> DecisionHistory:
         return self.histories.get(key, DecisionHistory())
+
+    def numbers(self, key: str) -> dict[str, set[str]]:
+        """The row's registrations, by registry."""
+        link, found = self.links[key], dict[str, set[str]]()
+        for number in filter(None, (link["nct_id"] or link["declared_nct_id"], *self.rows[key].record.numbers)):
+            found.setdefault(registry_of(number), set()).add(squeeze(number))
+        return found
 
     def doubts_on_studies(self, registry: Registry) -> Iterator[Question]:
         """Those that a language model has settled are doubts still, since its exam is marked afresh."""
@@ -128,7 +137,7 @@ def places(rows: Sequence[ListRow]) -> frozenset[tuple[str, str]]:
 
 
 def doubts_on_pairs(results: Results, lists: Mapping[str, Listing], only: str | None) -> Iterator[Question]:
-    """A person sees two rows that name different studies, and any row that people have ruled on."""
+    """A person sees two rows with two numbers in one registry, and any row that people have ruled on."""
     ruled = list(ruled_pairs(lists))
     by_people = {place for ruling, rows in ruled if not ruling.is_by_language_model for place in places(rows)}
     pairs = [(topic_of(ruling), rows) for ruling, rows in ruled if ruling.is_by_language_model]
@@ -137,7 +146,7 @@ def doubts_on_pairs(results: Results, lists: Mapping[str, Listing], only: str | 
         pairs.append((Topic(doubt["question"]), rows))
     for topic, rows in {(topic, places(rows)): (topic, rows) for topic, rows in pairs}.values():
         if only is None or only in {row.list_name for row in rows}:
-            links = [lists[row.list_name].links[row.record.key] for row in rows]
-            named = {link["nct_id"] or link["declared_nct_id"] for link in links} - {None}
+            mine, theirs = (lists[row.list_name].numbers(row.record.key) for row in rows)
+            do_clash = any(mine[name].isdisjoint(theirs[name]) for name in mine.keys() & theirs.keys())
             prompts = [one_or_two(topic, cited(rows[0].record), cited(rows[1].record), turn) for turn in range(2)]
-            yield Question(prompts, rows, () if len(named) > 1 or places(rows) & by_people else (SAME, DIFFERENT))
+            yield Question(prompts, rows, () if do_clash or places(rows) & by_people else (SAME, DIFFERENT))

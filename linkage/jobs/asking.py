@@ -96,7 +96,12 @@ class Sitting:
             raise InputError(f"{path} answers none of this workspace's questions. Write them anew with --requests.")
         if len(fitting) < len(read):
             log.warning("Answers to questions that are no longer asked: %d.", len(read) - len(fitting))
-        name = model or max((one.served_as for one in fitting.values()), default="") or self._replies.latest_model()
+        served_as = max((one.served_as for one in fitting.values()), default="")
+        if model and served_as and not served_as.startswith(model):
+            log.warning(
+                "The answers say that they are from %s. They are credited to %s, as you asked.", served_as, model
+            )
+        name = model or served_as or self._replies.latest_model()
         self._replies.add(name or _UNNAMED, fitting)
         return name or _UNNAMED
 
