@@ -1,6 +1,7 @@
 """Questions whose answers are known, and what a model's replies to them allow it to settle."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
@@ -137,13 +138,29 @@ def _made_rows(listing: Listing, registry: Registry, count: int) -> list[_Source
     ]
     shown = registry.studies({nct_id for ids in offered for nct_id in ids})
     fields = {nct_id: described(replace(study, short_title="")) for nct_id, study in shown.items()}
-    made = [
-        _Source(described(row), ids[0], {nct_id: fields[nct_id] for nct_id in ids if "title" in fields[nct_id]}, False)
-        for row, ids in zip(rows, offered, strict=True)
-        # A title that two studies have would have no one right answer.
-        if not any(_is_same_title(row.title, title) for nct_id in ids[1:] for title in shown[nct_id].titles)
-    ]
+    usual, made = _usual_fields(listing), []
+    for study, ids in zip(usable, offered, strict=True):
+        studies_shown = {nct_id: fields[nct_id] for nct_id in ids if "title" in fields[nct_id]}
+        if study.nct_id in studies_shown and not any(_fits_too(study, shown[one], registry) for one in ids[1:]):
+            facts = {"sponsor": study.sponsor, "start": str(study.start_date or "")[:4]}
+            row = described(Document(title=study.short_title)) | {k: v for k, v in facts.items() if v and k in usual}
+            made.append(_Source(row, study.nct_id, studies_shown, False))
     return sorted(made, key=_lead_of_the_answer)[:count]
+
+
+def _usual_fields(listing: Listing) -> set[str]:
+    """A made row may say as much as the list's rows do, but no exact date or size, which would give it away."""
+    counts = Counter(name for row in listing.rows.values() for name in described(row.record.document))
+    return {name for name, count in counts.items() if count > len(listing.rows) / 2}
+
+
+def _fits_too(study: Document, rival: Document, registry: Registry) -> bool:
+    """Where a rival has the study's title, or all the words of its brief one, there is no one right answer."""
+    own, theirs = (
+        set(registry.lexicon.terms(text))
+        for text in (study.short_title, " ".join((*rival.titles, *rival.conditions, *rival.interventions)))
+    )
+    return own <= theirs or any(_is_same_title(mine, other) for mine in study.titles for other in rival.titles)
 
 
 def _has_two_titles(study: Document) -> bool:

@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 import polars as pl
 
+from linkage.asking.exam import marked
 from linkage.asking.prompts import NONE, UNSURE, Prompt, Topic, switched
 from linkage.asking.protocol import read_answers, request_lines
-from linkage.asking.replies import Replies
+from linkage.asking.replies import Replies, Reply
 from linkage.evaluation.metrics import Share, figures, share
 from linkage.evaluation.truth import Truth, read_truth, scored_run
 from linkage.jobs.asking import Section, Sitting, withdraw
@@ -24,21 +25,35 @@ _MODEL = "large"
 _SHOWN = {label: name for label, name in FIGURES.items() if name in ("precision", "recall", "review_share")}
 
 
-def matched(bench: Path, source: Path, folder: Path) -> Workspace:
-    space = beside_registry(source, folder / "workspace")
-    if not Workspace(space).results.exists():
-        kept = [key for key, one in truth_of(bench, MAIN_LIST).items() if is_for_testing(one["registered_as"] or key)]
-        rows = pl.read_csv(bench / MAIN_LIST, infer_schema=False)
-        rows.filter(pl.nth(0).is_in(kept)).write_csv(folder / MAIN_LIST)
-        for path in (folder / MAIN_LIST, bench / "shorthand.csv"):
-            match(path, workspace=space)
-    return Workspace(space)
+def matched(bench: Path, name: str, source: Path, folder: Path) -> Workspace:
+    space, path = Workspace(beside_registry(source, folder / name)), bench / f"{name}.csv"
+    if not space.results.exists():
+        if path.name == MAIN_LIST:
+            kept = [
+                key for key, one in truth_of(bench, MAIN_LIST).items() if is_for_testing(one["registered_as"] or key)
+            ]
+            pl.read_csv(path, infer_schema=False).filter(pl.nth(0).is_in(kept)).write_csv(path := folder / MAIN_LIST)
+        match(path, workspace=space.folder)
+    withdraw(space, None, None)
+    return space
 
 
-def _by_judge_and_model(workspace: Workspace, truths: Mapping[str, Truth], who: str) -> dict[str, dict[str, Share]]:
-    with reading(workspace) as results:
-        runs = {name: figures(scored_run(results, name, truth)) for name, truth in truths.items()}
-    return {name: {f"{label}, {who}": run[key] for label, key in _SHOWN.items()} for name, run in runs.items()}
+def _column(space: Workspace, sitting: Sitting, truth: Truth, answers: Mapping[str, Reply]) -> dict[str, object]:
+    def measured(who: str) -> dict[str, object]:
+        with reading(space) as results:
+            run = figures(scored_run(results, results.choose_list(None), truth))
+        return {f"{label}, {who}": run[key] for label, key in _SHOWN.items()}
+
+    alone, (section,) = measured("by the judge alone"), sitting.sections
+    Replies(space).add(_MODEL, answers)
+    sitting.conclude(_MODEL)
+    replies = Replies(space).of(_MODEL)
+    exam = {
+        "The model passed its exam": "no"
+        if marked(section.exam, replies, section.target_precision).shortfall
+        else "yes"
+    }
+    return alone | exam | measured("with the model") | dict(_hardness(section, truth, replies))
 
 
 def _hardness(section: Section, truth: Truth, replies: Mapping[str, str]) -> Iterator[tuple[str, Share]]:
@@ -71,30 +86,33 @@ def _switching(prompts: Sequence[Prompt], verdicts: Sequence[str], replies: Mapp
 @click.command()
 @click.argument("bench", type=click.Path(exists=True, path_type=Path))
 @click.option("--workspace", type=click.Path(exists=True, path_type=Path), required=True)
+@click.option("--whole", type=click.Path(exists=True, path_type=Path), required=True, help="With the whole records.")
 @click.option("--folder", type=click.Path(exists=True, path_type=Path), required=True)
 @click.option("--page", type=click.Path(exists=True, path_type=Path), help="Write the figures into this page.")
-def main(bench: Path, workspace: Path, folder: Path, page: Path | None) -> None:
-    space, papers = matched(bench, workspace, folder), CaseFile(bench / "outcomes" / "switching.csv")
+def main(bench: Path, workspace: Path, whole: Path, folder: Path, page: Path | None) -> None:
+    papers = CaseFile(bench / "outcomes" / "switching.csv")
     on_papers = [switched(case.prose, case.quotes, case.mine, case.registered) for case in papers.cases()]
-    withdraw(space, None, None)
-    sitting = Sitting(space, None, None)
-    sitting.sections = [one for one in sitting.sections if one.topic == Topic.STUDY]
+    spaces = {
+        name: matched(bench, name, one, folder) for name, one in {"trials": workspace, "shorthand": whole}.items()
+    }
+    sittings = {name: Sitting(space, None, None) for name, space in spaces.items()}
+    for sitting in sittings.values():
+        sitting.sections = [one for one in sitting.sections if one.topic == Topic.STUDY]
     if not (folder / "answers.jsonl").exists():
-        lines = request_lines([*sitting.prompts(), *on_papers], _MODEL)
-        (folder / "requests.jsonl").write_text("".join(lines), "utf-8")
+        prompts = [one for sitting in sittings.values() for one in sitting.prompts()]
+        (folder / "requests.jsonl").write_text("".join(request_lines([*prompts, *on_papers], _MODEL)), "utf-8")
         return
-    truths = {name: read_truth(bench / f"{name}.truth.csv") for name in ("trials", "shorthand")}
-    columns = _by_judge_and_model(space, truths, "by the judge alone")
-    Replies(space).add(_MODEL, read_answers(folder / "answers.jsonl"))
-    sitting.conclude(_MODEL)
-    replies, together = Replies(space).of(_MODEL), _by_judge_and_model(space, truths, "with the model")
-    for section in sitting.sections:
-        name = section.list_name or ""
-        columns[name] |= together[name] | dict(_hardness(section, truths[name], replies))
-    rows = ([label, *(one[label] for one in columns.values())] for label in columns["trials"])
+    answers = read_answers(folder / "answers.jsonl")
+    columns = {
+        f"`{name}.csv`": _column(spaces[name], sittings[name], read_truth(bench / f"{name}.truth.csv"), answers)
+        for name in spaces
+    }
+    rows = ([label, *(one[label] for one in columns.values())] for label in columns[f"`{MAIN_LIST}`"])
     tables = {
-        "asking": markdown(["", *(f"`{name}.csv`" for name in columns)], rows),
-        "switching": _switching(on_papers, papers.column("verdict"), replies),
+        "asking": markdown(["", *columns], rows),
+        "switching": _switching(
+            on_papers, papers.column("verdict"), {key: one.content for key, one in answers.items()}
+        ),
     }
     click.echo("\n\n".join(tables.values()))
     if page:
