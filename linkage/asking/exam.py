@@ -156,20 +156,14 @@ def _usual_fields(listing: Listing) -> set[str]:
 
 def _fits_too(study: Document, rival: Document, registry: Registry) -> bool:
     """Where a rival has the study's title, or all the words of its brief one, there is no one right answer."""
-    own, theirs = (
-        set(registry.lexicon.terms(text))
-        for text in (study.short_title, " ".join((*rival.titles, *rival.conditions, *rival.interventions)))
-    )
-    return own <= theirs or any(_is_same_title(mine, other) for mine in study.titles for other in rival.titles)
+    mine, theirs = ({frozenset(registry.lexicon.terms(title)) for title in one.titles} for one in (study, rival))
+    said = registry.lexicon.terms(" ".join((*rival.titles, *rival.conditions, *rival.interventions)))
+    return bool(mine & theirs) or set(registry.lexicon.terms(study.short_title)) <= set(said)
 
 
 def _has_two_titles(study: Document) -> bool:
     is_telling = len(study.short_title.split()) >= _FEWEST_WORDS and study.short_title in study.titles
-    return is_telling and bool(study.title) and not _is_same_title(study.title, study.short_title)
-
-
-def _is_same_title(first: str, second: str) -> bool:
-    return fuzz.ratio(first, second, processor=utils.default_process) >= _SAME_TITLE
+    return is_telling and fuzz.ratio(study.title, study.short_title, processor=utils.default_process) < _SAME_TITLE
 
 
 def _lead_of_the_answer(source: _Source) -> float:

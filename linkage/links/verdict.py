@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from linkage.documents.record import Record
 from linkage.judge.candidate import Candidate, chances_of
-from linkage.judge.evidence import identity, titles, whole_row
+from linkage.judge.evidence import identity, subject, titles, whole_row
 from linkage.judge.model import Thresholds
 from linkage.links.kinds import Reading, other_than_a_trial
 from linkage.links.reasons import differences_in_words, in_words, leftovers_in_words, what_it_is
@@ -21,6 +21,8 @@ _WORTH_PROPOSING, _PLAIN_BY_TEXT = 0.2, 0.9
 _LIKELIER_THAN_NOT = 0.5
 _SINGLES_OUT = {identity.identifier_shared: _SHARES_NUMBER, identity.name_shared: 0.6, titles.title_cosine: 0.9}
 _SAME_REGISTRATION = {identity.identifier_shared: _SHARES_NUMBER, titles.title_cosine: 0.97}
+# Such a study is the answer about three times in ten, however low its score.
+_HAS_ITS_RARE_DRUG = {subject.treatments_shared: 0.88, whole_row.row_explained: 0.7}
 # In log-odds.
 _CLOSE = 3
 # By the word vectors, two or three telling words.
@@ -106,7 +108,7 @@ def decide(
     elif verdict.best and (reading := other_than_a_trial(record, verdict.best, remaining)):
         verdict = _as_no_trial(verdict, reading)
     if verdict.decision == LinkDecision.NO_MATCH and not (verdict.kind or record.review_sign or rejected):
-        verdict = _unless_too_vague(verdict)
+        verdict = _unless_doubtful(verdict)
     if record.problem:
         return replace(verdict, decision=LinkDecision.REVIEW, reason=record.problem)
     return verdict
@@ -180,14 +182,17 @@ def _as_no_trial(verdict: Verdict, reading: Reading) -> Verdict:
     )
 
 
-def _unless_too_vague(verdict: Verdict) -> Verdict:
-    if not verdict.best or verdict.best.evidence.get(whole_row.row_weight, 0) < _ENOUGH_TO_KNOW:
-        return replace(verdict, decision=LinkDecision.REVIEW, reason=_TOO_BARE)
-    return (
-        replace(verdict, decision=LinkDecision.REVIEW, reason=_TOO_VAGUE)
-        if verdict.best.may_hide_the_answer
-        else verdict
-    )
+def _unless_doubtful(verdict: Verdict) -> Verdict:
+    best = verdict.best
+    if not best or best.evidence.get(whole_row.row_weight, 0) < _ENOUGH_TO_KNOW:
+        reason = _TOO_BARE
+    elif best.may_hide_the_answer:
+        reason = _TOO_VAGUE
+    elif all(best.evidence.get(feature, 0) >= least for feature, least in _HAS_ITS_RARE_DRUG.items()):
+        reason = in_words(best, is_sure=False)
+    else:
+        return verdict
+    return replace(verdict, decision=LinkDecision.REVIEW, reason=reason)
 
 
 def _twin_of(best: Candidate, others: Sequence[Candidate]) -> Candidate | None:
