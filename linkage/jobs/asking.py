@@ -131,7 +131,8 @@ class Sitting:
                 if opinion and opinion.answer in question.may_settle and result.allows(opinion.answer):
                     made = _decisions(question, opinion, by)
                     if _gists(made) != _gists(before):
-                        settled, stale = settled + made, stale + before
+                        settled += made
+                        stale += before
                     counts["settled"] += 1
                 else:
                     stale += [one for one in before if one.decided_by == by and not is_waiting]
